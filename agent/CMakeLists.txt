@@ -1,0 +1,5 @@
+hpcprof_library(source . model options)
+foreach(part unwind probe sampling symbols mpi events counters perf node
+             attach rank leader)
+    hpcprof_subdirectory(${part})
+endforeach()

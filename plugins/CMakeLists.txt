@@ -1,0 +1,3 @@
+foreach(plugin mpi io network energy)
+    hpcprof_subdirectory(${plugin})
+endforeach()
