@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
+#include "common/base/map.h"
 
 #define SELF struct module
 static const struct schema module_schema =
@@ -108,7 +107,7 @@ static int remember_key(struct calltree_index *index, enum table table,
     memcpy(entry->key, index->key.items, index->key.count);
     HASH_ADD_KEYPTR(hh, index->entries[table], entry->key, index->key.count,
                     entry);
-    if (entry->hh.tbl)
+    if (MAP_HOLDS(entry))
         return 0;
     free(entry);
     return -1;
@@ -169,17 +168,8 @@ static void destroy_index(struct calltree_index *index)
 {
     if (!index)
         return;
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        struct entry *entry = index->entries[table];
-
-        HASH_CLEAR(hh, index->entries[table]);
-        while (entry) {
-            struct entry *next = entry->hh.next;
-
-            free(entry);
-            entry = next;
-        }
-    }
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        MAP_DESTROY(index->entries[table], free);
     ARRAY_CLEAR(&index->key);
     free(index);
 }
