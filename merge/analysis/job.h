@@ -88,7 +88,7 @@ struct job_line {
 };
 
 /* Functions, calls, callers and lines hold seconds, asleep or not, or counts
- * of job.event.
+ * of job.event. Functions that only a stack names come last, with NAN times.
  */
 struct job_function {
     char *name;
@@ -281,6 +281,36 @@ struct job {
     struct warnings warnings; /* each once, with the ranks that it concerns */
 };
 
+extern const struct schema job_schema;
+
+/* An empty job, in which nothing is measured. NULL if memory ran out. */
+struct job *job_create(void);
 void job_destroy(struct job *job);
+
+/* Append a row in which nothing is measured to one of the tables above, as in
+ * JOB_PUSH(job_finding, &job->findings). NULL if memory ran out. The job frees
+ * the row's texts and lists.
+ */
+#define JOB_PUSH(type, table)                                                  \
+    ((struct type *)schema_push(&type##_schema, (table)))
+
+extern const struct schema ranklist_schema;
+extern const struct schema job_rank_schema;
+extern const struct schema job_node_schema;
+extern const struct schema job_group_schema;
+extern const struct schema job_line_schema;
+extern const struct schema job_function_schema;
+extern const struct schema job_call_schema;
+extern const struct schema job_caller_schema;
+extern const struct schema job_rank_tree_schema;
+extern const struct schema job_site_schema;
+extern const struct schema job_wait_schema;
+extern const struct schema job_thread_schema;
+extern const struct schema job_counter_schema;
+extern const struct schema job_bin_schema;
+extern const struct schema job_track_schema;
+extern const struct schema job_stack_schema;
+extern const struct schema evidence_schema;
+extern const struct schema job_finding_schema;
 
 #endif
