@@ -3,6 +3,7 @@
 #define HPCPROF_MODEL_MPI_H
 
 #include "common/codec/schema.h"
+#include "common/model/mpi_sample.h"
 
 enum mpi_phase {
     PHASE_BEFORE, /* MPI_Init has not returned, or the program has no MPI */
@@ -16,7 +17,8 @@ enum mpi_phase {
  */
 #define TAG_SITE_MASK 0x00ffffffU
 #define TAG_INSIDE 0x01000000U /* the thread was still in that call */
-#define TAG_LATE 0x02000000U   /* the step after that call ran late */
+/* The step after that call took longer than that site's steps do on average. */
+#define TAG_LATE 0x02000000U
 
 enum wait_kind {
     WAIT_LATE_SENDER,
@@ -30,7 +32,9 @@ enum wait_kind {
 
 #define NO_RANK (-1)
 
-/* One MPI function called from one place. Times are exact totals. */
+/* One MPI function called from one place. Totals are exact, and of the window
+ * alone: MPI_Init and MPI_Finalize have a call but no time.
+ */
 struct mpi_site {
     uint32_t id;   /* above 0 and unique in the rank */
     char *call;    /* "MPI_Send" */
@@ -38,6 +42,8 @@ struct mpi_site {
     uint64_t calls;
     uint64_t sent_bytes;
     int64_t time_ns;
+    int64_t judged_ns; /* of time_ns: in calls that the sample stands for */
+    int64_t local_ns;  /* of time_ns: in calls that need no partner */
     /* Derived by the merger; UNMEASURED until then. */
     int64_t wait_ns;
     int64_t unclassified_ns;
@@ -48,6 +54,15 @@ struct mpi_peer {
     uint32_t rank;
     uint64_t messages;
     uint64_t sent_bytes;
+};
+
+/* A communicator that the rank belongs to. A member whose count is below
+ * another's has not reached the collective call that the other is in.
+ */
+struct mpi_communicator {
+    uint64_t id; /* the same in all of its members */
+    uint32_t size;
+    uint64_t collectives; /* those that this rank has entered */
 };
 
 /* Derived by the merger: waiting at one site, with one first cause. */
@@ -72,7 +87,7 @@ struct mpi_profile {
     int64_t paused_ns; /* time in its window that MPI_Pcontrol left out */
     int64_t cost_ns;   /* the wrappers' own time, estimated */
 
-    /* The call that the rank is in, or died in. */
+    /* The call that the rank is in, keeps polling with, or died in. */
     uint32_t open_site; /* 0 if none */
     int64_t open_since_ns;
     int64_t open_peer;        /* for whom it waits, if that is one rank */
@@ -83,6 +98,8 @@ struct mpi_profile {
 
     ARRAY(struct mpi_site) sites;
     ARRAY(struct mpi_peer) peers;
+    ARRAY(struct mpi_communicator) communicators; /* until MPI_Finalize ends */
+    struct mpi_sample sample;
 
     /* Derived by the merger; times are UNMEASURED until then. Neither wait_ns
      * nor 'waits' has the wait at finalize, which lies after window_end_ns.
@@ -98,6 +115,7 @@ struct mpi_profile {
 
 extern const struct schema mpi_site_schema;
 extern const struct schema mpi_peer_schema;
+extern const struct schema mpi_communicator_schema;
 extern const struct schema mpi_wait_schema;
 extern const struct schema mpi_profile_schema;
 
