@@ -7,8 +7,8 @@
 #include "agent/symbols/unit.h"
 
 struct unit_slot {
-    Dwarf_Die lines; /* the root that has the line table */
-    Dwarf_Die root;  /* the same, but for -gsplit-dwarf */
+    Dwarf_Die lines;   /* the root that has the line table */
+    Dwarf_Die root;    /* the same, but for -gsplit-dwarf */
     struct unit *unit; /* made when first needed */
 };
 

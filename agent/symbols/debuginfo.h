@@ -6,7 +6,7 @@
 
 /* A function, and the line that it had reached. */
 struct position {
-    char *name;       /* owned; NULL in the outermost where DWARF adds nothing */
+    char *name; /* owned; NULL in the outermost where DWARF adds nothing */
     const char *file; /* lives as long as the debuginfo; may be NULL */
     uint32_t line;
 };

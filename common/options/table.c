@@ -1,4 +1,4 @@
-/* table.c - every command and option. */
+/* table.c - every option. */
 #include "common/options/table.h"
 
 #define RECORD (1U << COMMAND_RECORD)
@@ -8,32 +8,6 @@
 
 #define SETS(kind, member)                                                     \
     .type = OPTION_##kind, .offset = offsetof(struct options, member)
-
-const struct command_row command_rows[COMMAND_COUNT] = {
-    [COMMAND_RECORD] =
-        {.name = "",
-         .operands = "[--] PROGRAM [ARGUMENT...]",
-         .help = "profile a program, inside the launcher's command line"},
-    [COMMAND_REPORT] =
-        {.name = "report",
-         .operands = "[DIR...]",
-         .help = "show a result, or the newest in a folder of results"},
-    [COMMAND_DIFF] = {.name = "diff",
-                      .operands = "DIR_A DIR_B",
-                      .help = "show what changed between two results"},
-    [COMMAND_MERGE] = {.name = "merge",
-                       .operands = "DIR...",
-                       .help =
-                           "fold whatever pieces a job left into one result"},
-    [COMMAND_LIST] =
-        {.name = "list",
-         .operands = "",
-         .help = "list the events and plugins that you have on this node"},
-    [COMMAND_DOCTOR] =
-        {.name = "doctor",
-         .operands = "",
-         .help = "say what works here, what does not, and the fix for each"},
-};
 
 const struct option_row option_rows[] = {
     {.commands = RECORD,

@@ -31,6 +31,8 @@ struct command_row {
     const char *name; /* "" for recording */
     const char *operands;
     const char *help;
+    const char *description; /* for the manual page */
+    const char *status;      /* what its exit status means */
 };
 
 /* A row without a name ends the options. */
