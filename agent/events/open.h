@@ -7,6 +7,9 @@
 
 #include "agent/events/events.h"
 
+/* The code of the one warning for a process that gets no perf events at all. */
+#define WARNING_NO_PERF "no_perf_events"
+
 struct refusal {
     enum counter_status status;
     int code;      /* errno, or 0 */

@@ -13,6 +13,9 @@ struct node_meter;
 struct node_meter *node_meter_create(struct warnings *warnings);
 void node_meter_destroy(struct node_meter *meter);
 
+/* Leave out all that has been counted so far: for the end of --delay. */
+void node_meter_restart(struct node_meter *meter);
+
 /* Fill in an initialised node's topology and counters. */
 int node_meter_read(struct node_meter *meter, struct node *node);
 

@@ -40,4 +40,12 @@ struct usage {
 extern const struct schema counter_schema;
 extern const struct schema usage_schema;
 
+/* Append a counter without a value to an ARRAY(struct counter). Strings are
+ * copied. NULL if memory ran out.
+ */
+struct counter *counter_add(void *counters, const char *name, const char *unit);
+
+/* Replace the note by a copy of 'note', unless that is NULL. */
+int counter_annotate(struct counter *counter, const char *note);
+
 #endif
