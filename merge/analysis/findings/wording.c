@@ -1,0 +1,185 @@
+/* wording.c - numbers, ranks and names as findings spell them. */
+#include "merge/analysis/findings/wording.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define NAME_COLUMNS 60
+#define SITE_CALLERS 2
+
+struct phrase say(const char *format, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof(phrase.text), format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+struct phrase say_number(double value)
+{
+    if (value >= 1e9)
+        return say("%.1f billion", value / 1e9);
+    if (value >= 1e6)
+        return say("%.1f million", value / 1e6);
+    return say("%.*f", value < 0.995 ? 2 : value < 9.95 ? 1 : 0, value);
+}
+
+struct phrase say_seconds(double seconds)
+{
+    if (!isfinite(seconds))
+        return say("an unknown time");
+    if (seconds <= 0)
+        return say("0 s");
+    if (seconds < 0.000995)
+        return say("%.*f us", seconds < 1e-5, seconds * 1e6);
+    if (seconds < 0.0995)
+        return say("%.*f ms", seconds < 0.01, seconds * 1e3);
+    if (seconds < 600)
+        return say("%s s", say_number(seconds).text);
+    if (seconds < 7200)
+        return say("%.0f min", seconds / 60);
+    return say("%s h", say_number(seconds / 3600).text);
+}
+
+struct phrase say_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+
+    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1024;
+    return say("%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
+}
+
+struct phrase say_percent(double share)
+{
+    return say("%.0f%%", 100 * fmax(share, 0));
+}
+
+struct phrase say_signal(int signal)
+{
+    /* glibc has sigabbrev_np only from 2.32. */
+#define NAMED(name) [name] = #name
+    static const char *const names[] = {
+        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
+        NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
+        NAMED(SIGKILL), NAMED(SIGUSR1), NAMED(SIGSEGV), NAMED(SIGUSR2),
+        NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGXCPU),
+        NAMED(SIGXFSZ), NAMED(SIGSYS),
+    };
+#undef NAMED
+
+    if (signal > 0 && (size_t)signal < COUNT_OF(names) && names[signal])
+        return say("%s", names[signal]);
+    return say("signal %d", signal);
+}
+
+struct phrase say_ranks(const struct ranklist *ranks)
+{
+    size_t count = ranklist_count(ranks);
+    char list[24];
+
+    if (!count)
+        return say("no rank");
+    ranklist_format(ranks, list, sizeof(list));
+    if (strstr(list, "..."))
+        return say("%zu ranks (%s)", count, list);
+    return say("%s %s", count == 1 ? "rank" : "ranks", list);
+}
+
+const char *agree(const struct ranklist *ranks, const char *one,
+                  const char *several)
+{
+    return ranklist_count(ranks) == 1 ? one : several;
+}
+
+/* Brackets are part of an operator's name, so those names stay whole. */
+static struct phrase without_brackets(const char *name)
+{
+    struct phrase bare = {{0}};
+    size_t length = 0;
+    int depth = 0;
+
+    if (strstr(name, "operator"))
+        return say("%s", name);
+    for (const char *c = name; *c && length + 1 < sizeof(bare.text); c++) {
+        if (*c == '<' || *c == '(')
+            depth++;
+        else if (depth && (*c == '>' || *c == ')'))
+            depth--;
+        else if (!depth)
+            bare.text[length++] = *c;
+    }
+    return length ? bare : say("%s", name);
+}
+
+struct phrase say_function(const char *name)
+{
+    struct phrase bare = without_brackets(name ? name : "an unnamed function");
+    const char *class = bare.text;
+    const char *method = bare.text;
+
+    for (const char *next; (next = strstr(method, "::")); method = next + 2)
+        class = method;
+    if (strncmp(class, "::", 2) == 0)
+        class += 2;
+    if (strlen(class) > NAME_COLUMNS)
+        return say("%.*s...", NAME_COLUMNS - 3, class);
+    return say("%s", class);
+}
+
+struct phrase say_frame(const struct calltree *tree, uint32_t path)
+{
+    const struct frame *frame = path_frame(tree, path);
+    const char *file = tree->files.items[frame->file].path;
+    struct phrase name = say_function(path_function(tree, path)->name);
+
+    if (!file || !frame->line)
+        return name;
+    return say("%s (%s:%u)", name.text, basename(file), frame->line);
+}
+
+/* How many frames of the site's context lie outside the call itself. */
+static size_t count_callers(const struct job *job, const struct job_site *site)
+{
+    for (size_t i = site->context.frames.count; i > 0; i--) {
+        uint32_t index = site->context.frames.items[i - 1].function;
+        const char *name = index < job->functions.count
+                               ? job->functions.items[index].name
+                               : NULL;
+
+        if (name && site->site.function &&
+            strcmp(name, site->site.function) == 0)
+            return i;
+    }
+    return 0;
+}
+
+struct phrase say_site(const struct job *job, const struct job_site *site)
+{
+    struct phrase chain = say("%s", site->call ? site->call : "MPI");
+    size_t callers = count_callers(job, site);
+
+    if (!callers && site->site.function)
+        return say("%s < %s", chain.text,
+                   say_function(site->site.function).text);
+    for (size_t i = 0; i < callers && i < SITE_CALLERS; i++) {
+        uint32_t index = site->context.frames.items[callers - 1 - i].function;
+        const char *name = index < job->functions.count
+                               ? job->functions.items[index].name
+                               : NULL;
+
+        if (!name || strncmp(name, "__libc_", 7) == 0)
+            break;
+        chain = say("%s < %s", chain.text, say_function(name).text);
+        if (strcmp(name, "main") == 0)
+            break;
+    }
+    return chain;
+}
