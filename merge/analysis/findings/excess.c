@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* An excess counts once it is this many standard errors above zero. */
 #define SIGNIFICANCE 2.0
@@ -57,14 +56,17 @@ static bool is_significant(const struct balance *balance)
 void tally_rank(struct inquiry *inquiry, struct tally *tally,
                 const struct rank *rank, weigh_fn *weigh, const void *context)
 {
+    if (frames_meet(inquiry->frames, rank) < 0) {
+        inquiry->failed = true;
+        return;
+    }
     ARRAY_EACH (sample, &rank->sampling.samples) {
         uint32_t own = frames_own(inquiry->frames, sample->path);
         struct tally_entry *entry;
         double factor;
 
-        if (sample->path >= inquiry->tree->paths.count ||
-            !sample_in_window(rank, sample) ||
-            !sample_is_work(inquiry->frames, rank, sample))
+        if (!sample_in_window(rank, sample) ||
+            !sample_is_work(inquiry->frames, sample))
             continue;
         factor = weigh(rank, sample, context);
         if (factor == 0)
@@ -77,7 +79,7 @@ void tally_rank(struct inquiry *inquiry, struct tally *tally,
         entry->path = own ? own : sample->path;
         entry->balance = balance_of(sample, factor);
         balance_add(&tally->total, &entry->balance);
-        if (frames_in_io(inquiry->frames, sample->path))
+        if (sample_is_io(inquiry->frames, sample))
             tally->io_excess_s += balance_excess_s(&entry->balance);
     }
 }
@@ -345,30 +347,19 @@ bool excess_is_sleep(const struct excess *excess)
                balance_excess_s(balance) / 2;
 }
 
-static struct phrase lead_name(const struct inquiry *inquiry,
-                               const struct lead *lead)
-{
-    return say_function(path_function(inquiry->tree, lead->path)->name);
-}
-
 void excess_show(struct inquiry *inquiry, struct job_finding *finding,
                  const struct excess *excess)
 {
-    double least_s = 0.05 * balance_excess_s(&excess->total);
-    size_t count = 0;
-    size_t width = 0;
+    for (size_t i = 0; i < excess->lead_count; i++) {
+        const struct lead *lead = &excess->leads[i];
 
-    while (count < excess->lead_count &&
-           balance_excess_s(&excess->leads[count].balance) >= least_s) {
-        size_t length = strlen(lead_name(inquiry, &excess->leads[count]).text);
-
-        width = length > width ? length : width;
-        count++;
+        if (balance_excess_s(&lead->balance) <
+            0.05 * balance_excess_s(&excess->total))
+            break;
+        finding_evidence(
+            inquiry, finding, NULL, "%s\t%s against %s",
+            say_function(path_function(inquiry->tree, lead->path)->name).text,
+            say_seconds(lead->balance.ours_s).text,
+            say_seconds(lead->balance.theirs_s).text);
     }
-    for (const struct lead *lead = excess->leads; lead < excess->leads + count;
-         lead++)
-        finding_evidence(inquiry, finding, NULL, "  %-*s  %s against %s",
-                         (int)width, lead_name(inquiry, lead).text,
-                         say_seconds(lead->balance.ours_s).text,
-                         say_seconds(lead->balance.theirs_s).text);
 }

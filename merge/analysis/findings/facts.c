@@ -29,26 +29,57 @@ static double wall_clock_s(const struct rank *rank, int64_t instant_ns)
 }
 
 static void gather_samples(struct facts *facts, const struct rank *rank,
-                           struct frames *frames)
+                           const struct frames *frames)
 {
     facts->period_s = seconds(rank->sampling.period_ns);
     ARRAY_EACH (sample, &rank->sampling.samples) {
         double weight_s = (double)sample->weight / 1e9;
         bool asleep = sample->state == SAMPLE_OFF_CPU;
 
-        if (!sample_in_window(rank, sample))
+        if (!sample_in_window(rank, sample) || sample->path >= frames->count)
             continue;
         if (!asleep)
-            facts->all_cpu_s += weight_s;
-        if (!sample_is_work(frames, rank, sample))
+            facts->cpu_s += weight_s;
+        if (!asleep &&
+            sample_activity(sample, frames->readings) == ACTIVITY_MPI)
+            facts->mpi_cpu_s += weight_s;
+        if (!sample_is_work(frames, sample))
             continue;
-        *(asleep ? &facts->work_asleep_s : &facts->work_cpu_s) += weight_s;
-        if (frames_in_io(frames, sample->path))
+        facts->work_s += weight_s;
+        if (sample_is_io(frames, sample))
             facts->io_s += weight_s;
         else if (asleep && sample->path &&
                  frames_own(frames, sample->path) == sample->path)
             facts->paging_s += weight_s;
     }
+}
+
+static void gather_team(struct facts *facts, const struct crew *crew)
+{
+    double most_ns = -1;
+    double idle_ns = 0;
+    double mpi_ns = 0;
+
+    for (uint32_t i = 0; i < crew->members.count; i++) {
+        const struct member *member = &crew->members.items[i];
+        double work_ns =
+            member->cpu_ns - member->idle_cpu_ns - member->mpi_cpu_ns;
+
+        if (!member_in_team(crew, i))
+            continue;
+        facts->team++;
+        idle_ns += member->idle_cpu_ns + member->idle_sleep_ns;
+        mpi_ns = fmax(mpi_ns, member->mpi_cpu_ns + member->mpi_sleep_ns -
+                                  member->mpi_edge_ns);
+        if (work_ns > most_ns) {
+            most_ns = work_ns;
+            facts->busiest_thread = i;
+        }
+    }
+    /* The others idle while one is in MPI, but that loss is MPI's. */
+    if (facts->team > 1)
+        facts->idle_s =
+            fmax(idle_ns - (facts->team - 1) * mpi_ns, 0) / facts->team / 1e9;
 }
 
 static void gather_threads(struct facts *facts, const struct rank *rank)
@@ -67,13 +98,55 @@ static void gather_threads(struct facts *facts, const struct rank *rank)
     facts->starved_s = fmin(runqueue_s / facts->busy_threads, wall_s);
 }
 
-static void gather_clock(struct facts *facts, const struct rank *rank)
+static double counted(const struct rank *rank, const char *name)
 {
-    facts->clock_hz = NAN;
     ARRAY_EACH (counter, &rank->counters)
-        if (counter->name && strcmp(counter->name, "cycles") == 0 &&
-            counter->value > 0 && rank->usage.cpu_ns > 0)
-            facts->clock_hz = counter->value / seconds(rank->usage.cpu_ns);
+        if (counter->status <= COUNTER_SCALED && counter->name &&
+            strcmp(counter->name, name) == 0)
+            return counter->value;
+    return NAN;
+}
+
+static void gather_counters(struct facts *facts, const struct rank *rank)
+{
+    double cpu_s = seconds(rank->usage.cpu_ns);
+
+    facts->clock_hz = cpu_s > 0 ? counted(rank, "cycles") / cpu_s : NAN;
+    facts->io_bytes =
+        counted(rank, "io.read-bytes") + counted(rank, "io.write-bytes");
+    facts->io_calls =
+        counted(rank, "io.read-calls") + counted(rank, "io.write-calls");
+}
+
+static void gather_stall(struct facts *facts, const struct rank *rank)
+{
+    const struct gauge *first = NULL;
+
+    ARRAY_EACH (gauge, &rank->timeline) {
+        if (gauge->mpi_ns <= 0 ||
+            (facts->finalizing && gauge->at_ns > rank->mpi.window_end_ns))
+            continue;
+        if (!first || gauge->mpi_ns != first->mpi_ns)
+            first = gauge;
+        if (between(first->at_ns, gauge->at_ns) > facts->stall_s) {
+            facts->stall_s = between(first->at_ns, gauge->at_ns);
+            facts->stall_at_s = between(rank->start_ns, first->at_ns);
+        }
+    }
+}
+
+static void gather_waits(struct facts *facts, const struct rank *rank)
+{
+    int64_t most_ns = 0;
+
+    facts->peer = facts->cause = NO_RANK;
+    ARRAY_EACH (wait, &rank->mpi.waits) {
+        if (wait->wait_ns > most_ns) {
+            most_ns = wait->wait_ns;
+            facts->peer = wait->peer;
+            facts->cause = wait->cause;
+        }
+    }
 }
 
 /* Memory that is allocated once grows in one step. A leak grows in each. */
@@ -109,6 +182,7 @@ static void gather_mpi(struct facts *facts, const struct rank *rank)
     facts->abort_code = mpi->abort_code;
     facts->open.peer = NO_RANK;
     ARRAY_EACH (site, &mpi->sites) {
+        facts->mpi_calls += (double)site->calls;
         facts->sent_bytes += (double)site->sent_bytes;
         if (!mpi->open_site || site->id != mpi->open_site)
             continue;
@@ -148,7 +222,7 @@ static void gather_ending(struct facts *facts, const struct rank *rank)
 }
 
 void facts_gather(struct facts *facts, const struct rank *rank,
-                  struct frames *frames)
+                  const struct frames *frames)
 {
     *facts = (struct facts){
         .rank = rank->rank,
@@ -158,7 +232,10 @@ void facts_gather(struct facts *facts, const struct rank *rank,
     };
     gather_samples(facts, rank, frames);
     gather_threads(facts, rank);
-    gather_clock(facts, rank);
+    gather_team(facts, &frames->crew);
+    gather_counters(facts, rank);
     gather_mpi(facts, rank);
+    gather_stall(facts, rank);
+    gather_waits(facts, rank);
     gather_ending(facts, rank);
 }

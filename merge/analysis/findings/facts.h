@@ -17,19 +17,41 @@ struct open_call {
 
 struct facts {
     uint32_t rank;
-    const struct job_rank *row; /* set once the tables are whole */
 
-    /* Sampled time outside MPI, in the window. Zero without samples. */
-    double work_cpu_s;
-    double work_asleep_s;
-    double all_cpu_s; /* sampled in the window, in MPI or not */
+    /* These are set once the tables are whole. */
+    const struct job_rank *row;
+    uint32_t cohort;            /* the ranks that run its program */
+    double useful_s;            /* NAN if it cannot be compared */
+    double lost_s;              /* the part of that spent without a core */
+
+    /* Sampled time in the window. Zero without samples. */
+    double work_s;     /* outside MPI and barriers, asleep or not */
+    double cpu_s;      /* all of it that was on a core */
+    double mpi_cpu_s;  /* the part of that in MPI */
     double io_s;
     double paging_s; /* asleep where no system call is made */
     double period_s;
 
+    /* The threads that meet in OpenMP barriers, if any do. */
+    uint32_t team;
+    uint32_t busiest_thread;
+    double idle_s; /* their mean, while the rank was outside MPI */
+
     uint32_t busy_threads; /* at least 1 */
     double starved_s;      /* without a core, the mean of those threads */
     double clock_hz;       /* NAN without hardware counters */
+    double io_bytes;       /* NAN if they were not counted */
+    double io_calls;
+
+    /* The longest stretch of the timeline without an MPI call. */
+    double stall_s;
+    double stall_at_s; /* since the rank started */
+
+    /* Of its costliest wait: the rank waited for, and the first cause. */
+    int32_t peer;
+    int32_t cause;
+
+    double mpi_calls;
     double sent_bytes;
     int64_t swap_bytes;
     int64_t major_faults;
@@ -52,7 +74,8 @@ struct facts {
     double due_at_s; /* of the snapshot after the last */
 };
 
+/* 'frames' must have met the rank. */
 void facts_gather(struct facts *facts, const struct rank *rank,
-                  struct frames *frames);
+                  const struct frames *frames);
 
 #endif

@@ -5,21 +5,33 @@
 #ifndef HPCPROF_FINDINGS_FRAMES_H
 #define HPCPROF_FINDINGS_FRAMES_H
 
-#include "common/model/profile.h"
+#include "merge/analysis/crew.h"
 
-struct frames;
+struct frames {
+    const struct calltree *tree;
+    struct reading *readings;
+    size_t count;
+    struct crew crew; /* of the rank that was met last */
+};
 
-struct frames *frames_create(const struct calltree *tree);
-void frames_destroy(struct frames *frames);
+/* Both return -1 if memory ran out. A rank must be met before its samples are
+ * judged.
+ */
+int frames_init(struct frames *frames, const struct calltree *tree);
+int frames_meet(struct frames *frames, const struct rank *rank);
+void frames_clear(struct frames *frames);
 
-/* Take in the paths that the tree has gained. -1 if memory ran out. */
-int frames_update(struct frames *frames);
+static inline const struct reading *frames_read(const struct frames *frames,
+                                                uint32_t path)
+{
+    return &frames->readings[path < frames->count ? path : 0];
+}
 
 /* The path cut back to its deepest frame of the user's own code, or 0. */
-uint32_t frames_own(const struct frames *frames, uint32_t path);
-
-/* Whether the path ends in a call that reads or writes a file. */
-bool frames_in_io(const struct frames *frames, uint32_t path);
+static inline uint32_t frames_own(const struct frames *frames, uint32_t path)
+{
+    return frames_read(frames, path)->user_path;
+}
 
 /* Whether MPI_Init was seen to return. */
 bool rank_has_window(const struct rank *rank);
@@ -30,7 +42,11 @@ bool sample_in_window(const struct rank *rank, const struct sample *sample);
 /* Whether such a sample is of useful time: not in MPI, and not of a thread
  * that has nothing to do.
  */
-bool sample_is_work(const struct frames *frames, const struct rank *rank,
-                    const struct sample *sample);
+bool sample_is_work(const struct frames *frames, const struct sample *sample);
+
+bool sample_is_io(const struct frames *frames, const struct sample *sample);
+
+/* Whether a thread leads the rank or was seen in an OpenMP barrier. */
+bool member_in_team(const struct crew *crew, uint32_t thread);
 
 #endif

@@ -49,6 +49,14 @@ void inquiry_list(struct inquiry *inquiry, struct ranklist *list, uint32_t rank)
         inquiry->failed = true;
 }
 
+bool ranklists_meet(const struct ranklist *a, const struct ranklist *b)
+{
+    ARRAY_EACH (range, &a->ranges)
+        if (ranklist_overlaps(b, range->first, range->last))
+            return true;
+    return false;
+}
+
 char *inquiry_copy(struct inquiry *inquiry, const char *text)
 {
     char *copy = text ? strdup(text) : NULL;
@@ -90,7 +98,7 @@ struct phrase say_in_function(const struct inquiry *inquiry, uint32_t path)
 struct job_finding *finding_open(struct inquiry *inquiry, const char *kind,
                                  const struct ranklist *ranks, double cost_s)
 {
-    struct job_finding *finding = ARRAY_PUSH(&inquiry->job->findings);
+    struct job_finding *finding = JOB_PUSH(job_finding, &inquiry->job->findings);
 
     if (!finding) {
         inquiry->failed = true;
@@ -98,7 +106,6 @@ struct job_finding *finding_open(struct inquiry *inquiry, const char *kind,
     }
     finding->kind = inquiry_copy(inquiry, kind);
     finding->cost_s = cost_s;
-    finding->gain_s = NAN;
     for (size_t i = 0; ranks && i < ranks->ranges.count; i++)
         if (ranklist_add(&finding->ranks, ranks->ranges.items[i].first,
                          ranks->ranges.items[i].last) < 0)
@@ -143,10 +150,13 @@ void finding_locate(struct inquiry *inquiry, struct job_finding *finding,
     if (own)
         finding->function =
             inquiry_copy(inquiry, path_function(tree, own)->name);
-    for (; path; path = tree->paths.items[path].parent)
-        push_frame(
-            inquiry, &finding->stack,
-            inquiry->witness->job_function[path_frame(tree, path)->function]);
+    for (; path; path = tree->paths.items[path].parent) {
+        uint32_t function = path_frame(tree, path)->function;
+
+        if (!frames_read(inquiry->frames, path)->hidden)
+            push_frame(inquiry, &finding->stack,
+                       inquiry->witness->job_function[function]);
+    }
     reverse(&finding->stack);
 }
 

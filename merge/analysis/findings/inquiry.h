@@ -22,7 +22,7 @@ struct inquiry {
     struct job *job;
     const struct witness *witness;
     const struct calltree *tree;
-    const struct frames *frames;
+    struct frames *frames;
     ARRAY(struct facts) ranks; /* in rank order, each with its row */
     double window_s;
     double budget_s; /* the job's time: the window, times the ranks */
@@ -41,6 +41,8 @@ bool inquiry_matters(const struct inquiry *inquiry, double cost_s);
 /* Add a rank to a list. */
 void inquiry_list(struct inquiry *inquiry, struct ranklist *list,
                   uint32_t rank);
+
+bool ranklists_meet(const struct ranklist *a, const struct ranklist *b);
 
 char *inquiry_copy(struct inquiry *inquiry, const char *text);
 

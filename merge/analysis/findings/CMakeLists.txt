@@ -1,0 +1,1 @@
+hpcprof_library(findings . analysis m)

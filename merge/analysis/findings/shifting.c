@@ -1,0 +1,229 @@
+/* shifting.c - waiting that totals hide, because the late rank changes. */
+#include <math.h>
+
+#include "merge/analysis/findings/detectors.h"
+#include "merge/analysis/findings/waiters.h"
+
+/* Steps vary on any machine. Unless late steps do something that the others
+ * do not, only a larger loss than usual is the program's.
+ */
+#define JITTER_FLOOR 0.10
+
+/* A rank is a culprit if it causes this share of what the worst one does. */
+#define CULPRIT_SHARE 0.3
+
+/* Above this, ranks are late because they were left without a core. */
+#define STARVED_SHARE 0.1
+
+struct turns {
+    struct ranklist culprits;
+    const struct facts *worst;
+    double cost_s;
+    double caused_s; /* by the mean culprit */
+    struct excess excess;
+    bool by_late_steps;
+};
+
+/* What is left once the ranks that are slow throughout have had their part. */
+static double unclaimed_s(const struct losses *losses,
+                          const struct facts *facts, double blamed_count)
+{
+    double caused_s = facts->row->caused_wait_s;
+
+    if (ranklist_has(&losses->blamed, facts->rank))
+        caused_s -= losses->blamed_s / blamed_count;
+    return caused_s > 0 ? caused_s : 0;
+}
+
+static void choose_culprits(struct inquiry *inquiry,
+                            const struct losses *losses, struct turns *turns)
+{
+    double blamed = (double)ranklist_count(&losses->blamed);
+    double most_s = 0;
+    double count = 0;
+
+    ARRAY_EACH (facts, &inquiry->ranks) {
+        if (unclaimed_s(losses, facts, blamed) > most_s) {
+            most_s = unclaimed_s(losses, facts, blamed);
+            turns->worst = facts;
+        }
+    }
+    ARRAY_EACH (facts, &inquiry->ranks) {
+        double caused_s = unclaimed_s(losses, facts, blamed);
+
+        if (caused_s > 0 && caused_s >= CULPRIT_SHARE * most_s) {
+            inquiry_list(inquiry, &turns->culprits, facts->rank);
+            turns->caused_s += (caused_s - turns->caused_s) / ++count;
+        }
+    }
+}
+
+static double weigh_lateness(const struct rank *rank,
+                             const struct sample *sample, const void *context)
+{
+    const double *factor = context;
+
+    (void)rank;
+    return sample->tag & TAG_LATE ? *factor : -*factor;
+}
+
+/* A late step holds a usual step's work too. The delay is at least what the
+ * others waited, each; the rest is taken to be spread as in the usual steps.
+ */
+static struct excess excess_of_late_steps(struct inquiry *inquiry,
+                                          const struct turns *turns)
+{
+    double delay_s = turns->caused_s / (double)(inquiry->ranks.count - 1);
+    struct ranklist few = {0};
+    struct tally tally = {0};
+    double factor;
+
+    pick_few(inquiry, &turns->culprits, &few);
+    factor = 1 / fmax((double)ranklist_count(&few), 1);
+    tally_ranks(inquiry, &tally, &few, weigh_lateness, &factor);
+    if (tally.total.theirs_s > 0)
+        tally_scale_theirs(&tally, fmin(fmax(tally.total.ours_s - delay_s, 0) /
+                                            tally.total.theirs_s,
+                                        1));
+    ranklist_clear(&few);
+    return tally_explain(inquiry, &tally);
+}
+
+/* Where each rank is always late in a phase of its own, no step stands out. */
+static struct excess excess_of_worst(struct inquiry *inquiry,
+                                     const struct facts *worst)
+{
+    struct ranklist one = {0};
+    struct ranklist rest = {0};
+    struct excess excess;
+
+    ARRAY_EACH (facts, &inquiry->ranks)
+        if (facts->cohort == worst->cohort)
+            inquiry_list(inquiry, facts == worst ? &one : &rest, facts->rank);
+    excess = excess_between(inquiry, &one, &rest);
+    ranklist_clear(&one);
+    ranklist_clear(&rest);
+    return excess;
+}
+
+static void explain(struct inquiry *inquiry, const struct losses *losses,
+                    struct turns *turns)
+{
+    double least_s = turns->caused_s / (double)(inquiry->ranks.count - 1) / 4;
+    struct excess other;
+
+    turns->excess = excess_of_late_steps(inquiry, turns);
+    turns->by_late_steps =
+        balance_excess_s(&turns->excess.cause.balance) >= least_s;
+    if (turns->by_late_steps)
+        return;
+    turns->excess = (struct excess){0};
+    if (ranklist_has(&losses->blamed, turns->worst->rank))
+        return;
+    other = excess_of_worst(inquiry, turns->worst);
+    if (balance_excess_s(&other.cause.balance) >= least_s)
+        turns->excess = other;
+}
+
+static bool is_distinct(const struct excess *excess)
+{
+    const struct balance *cause = &excess->cause.balance;
+
+    return excess->cause.path && cause->ours_s > 4 * cause->theirs_s;
+}
+
+static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
+                       const struct turns *turns)
+{
+    const struct lead *cause = &turns->excess.cause;
+
+    if (!cause->path) {
+        finding_evidence(inquiry, finding, "Cause", "%s",
+                         turns->worst->row->samples > 0
+                             ? "no one function stands out in the late steps"
+                             : "unknown: these ranks have no samples");
+        return;
+    }
+    finding_evidence(inquiry, finding, "Cause", "%s",
+                     say_stack(inquiry, cause->path).text);
+    if (turns->by_late_steps)
+        finding_evidence(inquiry, finding, NULL,
+                         "about %s more per rank in steps that ran late",
+                         say_seconds(balance_excess_s(&cause->balance)).text);
+    else
+        finding_evidence(inquiry, finding, NULL, "%s on rank %u against %s",
+                         say_seconds(cause->balance.ours_s).text,
+                         turns->worst->rank,
+                         say_seconds(cause->balance.theirs_s).text);
+}
+
+static void file_turns(struct inquiry *inquiry, const struct turns *turns)
+{
+    const struct ranklist *culprits = &turns->culprits;
+    uint32_t path = turns->excess.cause.path;
+    struct job_finding *finding =
+        finding_open(inquiry, "imbalance", culprits, turns->cost_s);
+
+    finding_text(
+        inquiry, finding, "%s %s%s%s%s; waiting for %s takes %s of the job.",
+        say_ranks(culprits).text,
+        agree(culprits, "is late in some steps", "take turns at being late"),
+        path ? "," : "",
+        path && excess_is_sleep(&turns->excess) ? " asleep"
+        : path                                  ? " busy"
+                                                : "",
+        say_in_function(inquiry, path).text, agree(culprits, "it", "them"),
+        say_percent(turns->cost_s / inquiry->budget_s).text);
+    finding_locate(inquiry, finding, path);
+    show_cause(inquiry, finding, turns);
+    show_waiters(inquiry, finding, culprits);
+    finding_gain(inquiry, finding, turns->cost_s / (double)inquiry->ranks.count,
+                 "with every step even");
+    finding_advice(inquiry, finding,
+                   "Balance each step and not only the whole run, or "
+                   "synchronise less often.");
+}
+
+/* Even if ranks only ever worked one at a time, they would wait no longer
+ * than for each other's work. Any more is spent on messages under way.
+ */
+static double most_that_work_explains_s(const struct inquiry *inquiry,
+                                        const struct losses *losses)
+{
+    double useful_s = 0;
+
+    ARRAY_EACH (cohort, &losses->cohorts)
+        useful_s += (double)cohort->count * cohort->mean_s;
+    return (double)(inquiry->ranks.count - 1) * useful_s;
+}
+
+static void judge(struct inquiry *inquiry, struct losses *losses,
+                  struct turns *turns)
+{
+    bool distinct;
+
+    explain(inquiry, losses, turns);
+    distinct = is_distinct(&turns->excess);
+    if (!distinct && starved_share(inquiry) > STARVED_SHARE)
+        losses->induced_s += turns->cost_s;
+    else if (distinct || turns->cost_s >= JITTER_FLOOR * inquiry->budget_s)
+        file_turns(inquiry, turns);
+}
+
+void find_shifting(struct inquiry *inquiry, struct losses *losses)
+{
+    struct turns turns = {0};
+
+    if (inquiry->ranks.count < 2)
+        return;
+    turns.cost_s =
+        fmin(losses->shifting_s, most_that_work_explains_s(inquiry, losses));
+    losses->shifting_s -= turns.cost_s;
+    if (!inquiry_matters(inquiry, turns.cost_s) ||
+        turns.cost_s <= losses->wait_error_s)
+        return;
+    choose_culprits(inquiry, losses, &turns);
+    if (turns.worst)
+        judge(inquiry, losses, &turns);
+    ranklist_clear(&turns.culprits);
+}

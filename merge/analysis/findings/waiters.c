@@ -1,0 +1,105 @@
+/* waiters.c - evidence of who waits for the culprits, and where. */
+#include "merge/analysis/findings/waiters.h"
+
+#include <string.h>
+
+#define CHAIN_SHOWN 4
+#define CHAIN_FOLLOWED 16
+
+static bool is_poll(const struct job_site *site)
+{
+    const char *call = site->call ? site->call : "";
+
+    return strncmp(call, "MPI_Test", 8) == 0 ||
+           strcmp(call, "MPI_Iprobe") == 0 || strcmp(call, "MPI_Improbe") == 0;
+}
+
+static const struct job_wait *costliest_wait(const struct job *job,
+                                             const struct ranklist *culprits)
+{
+    ARRAY_EACH (wait, &job->waits)
+        if (wait->site < job->sites.count && wait->waiters.ranges.count &&
+            ranklists_meet(&wait->causes, culprits))
+            return wait;
+    return NULL;
+}
+
+static void show_wait(struct inquiry *inquiry, struct job_finding *finding,
+                      const struct job_wait *wait)
+{
+    const struct job_site *site = &inquiry->job->sites.items[wait->site];
+    const struct ranklist *waiters = &wait->waiters;
+
+    finding_evidence(inquiry, finding, "Wait", "%s %s%s %s%s in %s",
+                     say_ranks(waiters).text, is_poll(site) ? "poll" : "wait",
+                     agree(waiters, "s", ""),
+                     say_seconds(wait->wait_s).text,
+                     agree(waiters, "", " between them"),
+                     say_site(inquiry->job, site).text);
+}
+
+static void show_busiest_site(struct inquiry *inquiry,
+                              struct job_finding *finding)
+{
+    const struct job *job = inquiry->job;
+    const struct job_site *site = job->sites.items;
+
+    if (job->sites.count && site->time_s.max > 0)
+        finding_evidence(inquiry, finding, "Wait", "rank %u spends %s in %s",
+                         site->time_s.max_rank,
+                         say_seconds(site->time_s.max).text,
+                         say_site(job, site).text);
+}
+
+/* The number of waits that lead from a rank to a culprit; 0 if none do. */
+static size_t chain_length(const struct inquiry *inquiry,
+                           const struct facts *facts,
+                           const struct ranklist *culprits)
+{
+    for (size_t length = 0; facts && length < CHAIN_FOLLOWED; length++) {
+        if (ranklist_has(culprits, facts->rank))
+            return length;
+        if (facts->cause < 0 ||
+            !ranklist_has(culprits, (uint32_t)facts->cause) ||
+            !(facts->row->wait_s >= LOSS_FLOOR * inquiry->window_s))
+            return 0;
+        facts = inquiry_rank(inquiry, facts->peer);
+    }
+    return 0;
+}
+
+static void show_chain(struct inquiry *inquiry, struct job_finding *finding,
+                       const struct ranklist *culprits)
+{
+    const struct facts *link = NULL;
+    struct phrase chain;
+    size_t longest = 1;
+
+    ARRAY_EACH (facts, &inquiry->ranks) {
+        size_t length = chain_length(inquiry, facts, culprits);
+
+        if (length > longest && length <= CHAIN_SHOWN) {
+            longest = length;
+            link = facts;
+        }
+    }
+    if (!link)
+        return;
+    chain = say("rank %u waits for %d", link->rank, link->peer);
+    while (--longest && (link = inquiry_rank(inquiry, link->peer)))
+        chain = say("%s, which waits for %d", chain.text, link->peer);
+    finding_evidence(inquiry, finding, "Chain", "%s", chain.text);
+}
+
+void show_waiters(struct inquiry *inquiry, struct job_finding *finding,
+                  const struct ranklist *culprits)
+{
+    const struct job_wait *wait = costliest_wait(inquiry->job, culprits);
+
+    if (!wait) {
+        show_busiest_site(inquiry, finding);
+        return;
+    }
+    show_wait(inquiry, finding, wait);
+    show_chain(inquiry, finding, culprits);
+}
