@@ -5,7 +5,7 @@
 #include "merge/analysis/findings/inquiry.h"
 
 struct burden {
-    struct ranklist ranks; /* those with a third of the worst's, or more */
+    struct ranklist ranks;     /* those with a third of the worst's, or more */
     const struct facts *worst; /* NULL if no rank bears any */
     double sum;                /* over all ranks */
     double mean;               /* over 'ranks' */

@@ -86,12 +86,11 @@ static void show_site(struct inquiry *inquiry, struct job_finding *finding,
     finding_locate_site(inquiry, finding, site);
     finding_evidence(inquiry, finding, "Where", "%s",
                      say_site(inquiry->job, site).text);
-    finding_evidence(inquiry, finding, NULL,
-                     "%s over all ranks, in %s call%s%s",
-                     say_seconds(unexplained_s(site)).text,
-                     calls < 10 ? say("%.0f", calls).text
-                                : say_number(calls).text,
-                     calls == 1 ? "" : "s", load.text);
+    finding_evidence(
+        inquiry, finding, NULL, "%s over all ranks, in %s call%s%s",
+        say_seconds(unexplained_s(site)).text,
+        calls < 10 ? say("%.0f", calls).text : say_number(calls).text,
+        calls == 1 ? "" : "s", load.text);
     finding_advice(inquiry, finding, "%s",
                    bytes < SMALL_MESSAGE_BYTES
                        ? "Make fewer calls: join small messages, or give each "

@@ -55,8 +55,7 @@ static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
     if (!path || path >= inquiry->tree->paths.count)
         return;
     if (own != path)
-        stack = say("%s%s%s",
-                    say_frame(inquiry->tree, call ? call : path).text,
+        stack = say("%s%s%s", say_frame(inquiry->tree, call ? call : path).text,
                     own ? " < " : "", stack.text);
     if (exact)
         finding_evidence(inquiry, finding, "Stack", "%s", stack.text);

@@ -162,9 +162,9 @@ static double steady_growth_bytes(const struct rank *rank)
         return 0;
     /* The last point may have been taken after the memory was released. */
     for (size_t i = 0; i <= STEPS; i++)
-        rss[i] = (double)rank->timeline
-                     .items[(count - 2) * (STEPS + i) / STEPS / 2]
-                     .rss_bytes;
+        rss[i] =
+            (double)rank->timeline.items[(count - 2) * (STEPS + i) / STEPS / 2]
+                .rss_bytes;
     for (size_t i = 0; i < STEPS; i++)
         if (rss[i] <= 0 ||
             rss[i + 1] - rss[i] <= (rss[STEPS] - rss[0]) / (3 * STEPS))
@@ -181,6 +181,10 @@ static void gather_mpi(struct facts *facts, const struct rank *rank)
     facts->aborted = mpi->aborted;
     facts->abort_code = mpi->abort_code;
     facts->open.peer = NO_RANK;
+    facts->communicator_count = mpi->communicators.count;
+    for (size_t i = 0; i < mpi->communicators.count && i < KEPT_COMMUNICATORS;
+         i++)
+        facts->communicators[i] = mpi->communicators.items[i].id;
     ARRAY_EACH (site, &mpi->sites) {
         facts->mpi_calls += (double)site->calls;
         facts->sent_bytes += (double)site->sent_bytes;
@@ -215,10 +219,10 @@ static void gather_ending(struct facts *facts, const struct rank *rank)
     facts->told_at_s = end->told_signal && end->told_ns > 0
                            ? wall_clock_s(rank, end->told_ns)
                            : facts->ended_at_s;
-    facts->due_at_s =
-        end->state == ENDING_UNSEEN && rank->next_snapshot_ns > rank->observed_ns
-            ? wall_clock_s(rank, rank->next_snapshot_ns)
-            : facts->ended_at_s;
+    facts->due_at_s = end->state == ENDING_UNSEEN &&
+                              rank->next_snapshot_ns > rank->observed_ns
+                          ? wall_clock_s(rank, rank->next_snapshot_ns)
+                          : facts->ended_at_s;
 }
 
 void facts_gather(struct facts *facts, const struct rank *rank,

@@ -5,6 +5,8 @@
 #include "merge/analysis/findings/frames.h"
 #include "merge/analysis/job.h"
 
+#define KEPT_COMMUNICATORS 8
+
 /* The MPI call that a rank was last seen in. */
 struct open_call {
     char name[32]; /* empty if there is none */
@@ -20,14 +22,14 @@ struct facts {
 
     /* These are set once the tables are whole. */
     const struct job_rank *row;
-    uint32_t cohort;            /* the ranks that run its program */
-    double useful_s;            /* NAN if it cannot be compared */
-    double lost_s;              /* the part of that spent without a core */
+    uint32_t cohort; /* the ranks that run its program */
+    double useful_s; /* NAN if it cannot be compared */
+    double lost_s;   /* the part of that spent without a core */
 
     /* Sampled time in the window. Zero without samples. */
-    double work_s;     /* outside MPI and barriers, asleep or not */
-    double cpu_s;      /* all of it that was on a core */
-    double mpi_cpu_s;  /* the part of that in MPI */
+    double work_s;    /* outside MPI and barriers, asleep or not */
+    double cpu_s;     /* all of it that was on a core */
+    double mpi_cpu_s; /* the part of that in MPI */
     double io_s;
     double paging_s; /* asleep where no system call is made */
     double period_s;
@@ -62,6 +64,8 @@ struct facts {
     bool aborted;
     int32_t abort_code;
     struct open_call open;
+    uint64_t communicators[KEPT_COMMUNICATORS]; /* the first that it is in */
+    size_t communicator_count;                  /* of all */
     struct ending end;
     uint32_t last_path;
     double last_path_age_s;

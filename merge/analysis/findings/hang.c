@@ -59,7 +59,8 @@ static struct crowd *crowd_for(struct jam *jam, const struct facts *facts)
 
     ARRAY_EACH (known, &jam->crowds)
         if (is_in(known->first, facts->open.name) &&
-            known->first->open.path == facts->open.path)
+            known->first->open.path == facts->open.path &&
+            known->first->open.collective == facts->open.collective)
             return known;
     crowd = jam->crowds.count < MAX_CROWDS ? ARRAY_PUSH(&jam->crowds) : NULL;
     if (crowd)
@@ -103,22 +104,42 @@ static void accuse(struct inquiry *inquiry, struct jam *jam,
         jam->culprit = facts;
 }
 
+static bool may_belong(const struct facts *facts, uint64_t communicator)
+{
+    size_t count = facts->communicator_count;
+
+    if (!communicator || !count || count > KEPT_COMMUNICATORS)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        if (facts->communicators[i] == communicator)
+            return true;
+    return false;
+}
+
+/* Whether ranks that wait for no one rank may be waiting for this one. */
+static bool is_missed(const struct jam *jam, const struct facts *facts)
+{
+    ARRAY_EACH (crowd, &jam->crowds)
+        if (crowd->first->open.peer < 0 &&
+            may_belong(facts, crowd->first->open.collective))
+            return true;
+    return false;
+}
+
 /* Those that are not stuck themselves, and that a stuck rank may wait for. */
 static void accuse_absent(struct inquiry *inquiry, struct jam *jam)
 {
     struct ranklist awaited = {0};
-    bool anyone = false;
 
     ARRAY_EACH (facts, &inquiry->ranks) {
         const struct facts *peer = inquiry_rank(inquiry, facts->open.peer);
 
         if (is_waiting(facts) && peer && !is_waiting(peer))
             inquiry_list(inquiry, &awaited, peer->rank);
-        anyone |= is_waiting(facts) && facts->open.peer < 0;
     }
     ARRAY_EACH (facts, &inquiry->ranks)
         if (ranklist_has(&awaited, facts->rank) ||
-            (anyone && !is_waiting(facts)))
+            (!is_waiting(facts) && is_missed(jam, facts)))
             accuse(inquiry, jam, facts);
     ranklist_clear(&awaited);
 }
@@ -163,8 +184,9 @@ static void accuse_strays(struct inquiry *inquiry, struct jam *jam)
         if (crowd->first->open.collective && !most->first->open.collective)
             most = crowd;
     ARRAY_EACH (facts, &inquiry->ranks)
-        if (!is_in(facts, most->first->open.name) ||
-            facts->open.collective != most->first->open.collective)
+        if (may_belong(facts, most->first->open.collective) &&
+            (!is_in(facts, most->first->open.name) ||
+             facts->open.collective != most->first->open.collective))
             accuse(inquiry, jam, facts);
 }
 
@@ -185,13 +207,14 @@ static void show_crowd(struct inquiry *inquiry, struct job_finding *finding,
     const struct facts *first = crowd->first;
     bool alone = ranklist_count(&crowd->ranks) == 1;
 
-    finding_evidence(inquiry, finding, label, "%s %s waited %s%s in %s",
-                     say_ranks(&crowd->ranks).text, alone ? "has" : "have",
-                     say_seconds(crowd->age_s).text,
-                     alone && first->open.peer >= 0
-                         ? say(" for rank %lld", (long long)first->open.peer).text
-                         : "",
-                     say_call(inquiry, first).text);
+    finding_evidence(
+        inquiry, finding, label, "%s %s waited %s%s in %s",
+        say_ranks(&crowd->ranks).text, alone ? "has" : "have",
+        say_seconds(crowd->age_s).text,
+        alone && first->open.peer >= 0
+            ? say(" for rank %lld", (long long)first->open.peer).text
+            : "",
+        say_call(inquiry, first).text);
 }
 
 static void show_culprit(struct inquiry *inquiry, struct job_finding *finding,
@@ -247,13 +270,12 @@ static void describe(struct inquiry *inquiry, struct job_finding *finding,
                      agree(&crowd->ranks, "has", "have"),
                      crowd->first->open.name, say_seconds(crowd->age_s).text);
     else
-        finding_text(inquiry, finding, "%s wait%s in %s for %s, which %s.",
-                     say_ranks(&crowd->ranks).text,
-                     agree(&crowd->ranks, "s", ""), crowd->first->open.name,
-                     say_ranks(&jam->culprits).text,
-                     crowd->first->open.collective
-                         ? "never reached that call"
-                         : "never reached the matching call");
+        finding_text(
+            inquiry, finding, "%s wait%s in %s for %s, which %s.",
+            say_ranks(&crowd->ranks).text, agree(&crowd->ranks, "s", ""),
+            crowd->first->open.name, say_ranks(&jam->culprits).text,
+            crowd->first->open.collective ? "never reached that call"
+                                          : "never reached the matching call");
 }
 
 static void file_jam(struct inquiry *inquiry, const struct jam *jam)

@@ -143,9 +143,9 @@ static void file_imbalance(struct inquiry *inquiry, const struct losses *losses,
     enum habit habit = choose_habit(suspects);
     bool in_mpi = slow->slowest->uses_mpi || slow->slowest->row->mpi_s > 0 ||
                   suspects->rest.slowest->row->mpi_s > 0;
-    const char *verb = !in_mpi                    ? "run"
+    const char *verb = !in_mpi                                     ? "run"
                        : habit == HABIT_IO || habit == HABIT_SLEEP ? "work"
-                                                  : "compute";
+                                                                   : "compute";
     struct phrase scope = losses->cohorts.count > 1
                               ? say("in %.60s, ", cohort->program)
                               : say("%s", "");

@@ -98,7 +98,8 @@ struct phrase say_in_function(const struct inquiry *inquiry, uint32_t path)
 struct job_finding *finding_open(struct inquiry *inquiry, const char *kind,
                                  const struct ranklist *ranks, double cost_s)
 {
-    struct job_finding *finding = JOB_PUSH(job_finding, &inquiry->job->findings);
+    struct job_finding *finding =
+        JOB_PUSH(job_finding, &inquiry->job->findings);
 
     if (!finding) {
         inquiry->failed = true;

@@ -37,12 +37,11 @@ static void file_io(struct inquiry *inquiry, const struct burden *io)
     struct job_finding *finding =
         finding_open(inquiry, "io", &io->ranks, io->sum);
 
-    finding_text(inquiry, finding,
-                 "%s spend%s %s of the time reading and writing%s%s.",
-                 say_ranks(&io->ranks).text, agree(&io->ranks, "s", ""),
-                 say_percent(io->mean / inquiry->window_s).text,
-                 path ? ", above all" : "",
-                 say_in_function(inquiry, path).text);
+    finding_text(
+        inquiry, finding, "%s spend%s %s of the time reading and writing%s%s.",
+        say_ranks(&io->ranks).text, agree(&io->ranks, "s", ""),
+        say_percent(io->mean / inquiry->window_s).text,
+        path ? ", above all" : "", say_in_function(inquiry, path).text);
     finding_locate(inquiry, finding, path);
     if (path)
         finding_evidence(inquiry, finding, "Where", "%s",

@@ -21,10 +21,10 @@ struct losses {
     double shifting_s; /* waiting that no finding has claimed yet */
     double wait_error_s;
     double transfer_s;
-    double unjudged_s; /* MPI time that may be either */
-    double file_s;     /* in MPI-IO */
-    double induced_s;  /* waiting for ranks that had no core */
-    bool derived;      /* the waits are known */
+    double unjudged_s;      /* MPI time that may be either */
+    double file_s;          /* in MPI-IO */
+    double induced_s;       /* waiting for ranks that had no core */
+    bool derived;           /* the waits are known */
     struct ranklist blamed; /* for being slow throughout */
     double blamed_s;
 };

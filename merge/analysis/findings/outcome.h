@@ -24,7 +24,7 @@ struct outcome {
     struct ranklist ranks;     /* all that met the same fate in the same way */
     bool failed;               /* the job ended by a fault of its own */
     bool time_limit;
-    double aftermath_s; /* from the failure until the last rank ended */
+    double aftermath_s;   /* from the failure until the last rank ended */
     struct phrase reason; /* a clause */
 };
 

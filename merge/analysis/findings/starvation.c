@@ -73,10 +73,9 @@ static void show_rival(struct inquiry *inquiry, struct job_finding *finding,
                        worst->busy_threads, worst->busy_threads);
         break;
     case RIVAL_RANKS:
-        finding_evidence(inquiry, finding, "Cause",
-                         "the job runs %.0f busy threads on %s",
-                         victims->seat.load * (double)victims->seat.seats,
-                         seats.text);
+        finding_evidence(
+            inquiry, finding, "Cause", "the job runs %.0f busy threads on %s",
+            victims->seat.load * (double)victims->seat.seats, seats.text);
         finding_advice(inquiry, finding,
                        "Run fewer ranks on a node, or bind each to cores of "
                        "its own.");
@@ -155,8 +154,8 @@ void find_starvation(struct inquiry *inquiry, struct losses *losses)
     ARRAY_EACH (facts, &inquiry->ranks)
         cost_s += facts->lost_s;
     for (size_t i = 0; i < RIVALS; i++) {
-        double part_s = fmin(cost_s, inquiry->budget_s) *
-                        victims[i].starved_s / starved_s;
+        double part_s =
+            fmin(cost_s, inquiry->budget_s) * victims[i].starved_s / starved_s;
 
         if (victims[i].worst && inquiry_matters(inquiry, part_s))
             file_victims(inquiry, (enum rival)i, &victims[i], part_s);

@@ -32,8 +32,7 @@ static void show_wait(struct inquiry *inquiry, struct job_finding *finding,
 
     finding_evidence(inquiry, finding, "Wait", "%s %s%s %s%s in %s",
                      say_ranks(waiters).text, is_poll(site) ? "poll" : "wait",
-                     agree(waiters, "s", ""),
-                     say_seconds(wait->wait_s).text,
+                     agree(waiters, "s", ""), say_seconds(wait->wait_s).text,
                      agree(waiters, "", " between them"),
                      say_site(inquiry->job, site).text);
 }
