@@ -46,6 +46,7 @@ struct options {
     double frequency_hz;
     struct ranklist sample_ranks; /* empty for all */
     double delay_s;
+    double deadline_s; /* 0 where not given */
     struct words pids; /* each as typed: a list with commas */
     bool whole_node;
     double duration_s; /* 0 for no limit */

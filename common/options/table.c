@@ -4,6 +4,7 @@
 #define RECORD (1U << COMMAND_RECORD)
 #define REPORT (1U << COMMAND_REPORT)
 #define DIFF (1U << COMMAND_DIFF)
+#define MERGE (1U << COMMAND_MERGE)
 #define ALL (~0U)
 
 #define SETS(kind, member)                                                     \
@@ -71,6 +72,14 @@ const struct option_row option_rows[] = {
      .variable = "HPCPROF_ALLOW_LAUNCHER",
      SETS(FLAG, allow_launcher),
      .help = "run the command even if it is srun, mpirun or the like"},
+    {.commands = RECORD | MERGE,
+     .name = "deadline",
+     .variable = "HPCPROF_DEADLINE",
+     SETS(NUMBER, deadline_s),
+     .value = "SECONDS",
+     .least = 1,
+     .most = 86400,
+     .help = "the longest that a finished job is held for its report"},
     {.commands = RECORD,
      .letter = 'p',
      .name = "pid",
