@@ -1,0 +1,27 @@
+/* mappings.h - where one process has code. */
+#ifndef HPCPROF_UNWIND_MAPPINGS_H
+#define HPCPROF_UNWIND_MAPPINGS_H
+
+#include "agent/unwind/remote/files.h"
+
+/* A zeroed one is empty. */
+struct mappings {
+    ARRAY(struct mapping) list; /* in order, and none overlaps another */
+    int64_t read_ns;            /* when /proc was last read; 0 for never */
+    int64_t cost_ns;            /* the CPU time that this took */
+};
+
+const struct mapping *mappings_find(const struct mappings *mappings,
+                                    uint64_t address);
+
+/* Add a mapping in place of those that it overlaps. -1 if memory ran out. */
+int mappings_add(struct mappings *mappings, const struct mapping *mapping);
+
+/* Add what /proc lists, unless that was last done less than 'rest' times its
+ * cost ago. Mappings that have gone stay until others take their place, since
+ * samples may be older than the list. Returns whether it read.
+ */
+bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files,
+                      int64_t rest);
+
+#endif
