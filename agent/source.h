@@ -20,9 +20,13 @@ struct target {
     pid_t pid;
     bool sampled;   /* neither --stat nor --sample-ranks leaves this rank out */
     bool preloaded; /* false for static programs, --no-preload, ... */
+    const char *why_not_preloaded; /* then: a clause that says why not */
+    uint32_t rank;
     int64_t measure_from_ns;
     struct region *region; /* all REGION_BYTES of it; NULL if there is none */
 
+    /* This agent replaces a lost one, and starts after the application ended. */
+    bool late;
     bool ended;
     struct rusage rusage; /* once ended: with the children that it waited for */
 };

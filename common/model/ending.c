@@ -7,5 +7,5 @@ const struct schema ending_schema =
            FIELD(I32, crash_signal), FIELD(PATH, crash_path),
            FIELD(MEASURE, crash_ns), FIELD(BOOL, stack_overflow),
            FIELD(I32, told_signal), FIELD(MEASURE, told_ns),
-           FIELD(BOOL, oom_killed), FIELD(MEASURE, memory_limit_bytes));
+           FIELD(BOOL, cut_off), FIELD(BOOL, oom_killed), FIELD(MEASURE, memory_limit_bytes));
 #undef SELF

@@ -25,6 +25,7 @@ struct ending {
     int32_t told_signal;
     int64_t told_ns;
 
+    bool cut_off; /* UNSEEN because it was killed together with hpcprof */
     bool oom_killed;
     int64_t memory_limit_bytes; /* may be UNMEASURED */
 };
