@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -105,7 +106,9 @@ pid_t helper_start(const struct helper *helper, struct error *err)
     char path[PATH_MAX];
     pid_t pid;
 
-    if (install_find(helper->part, path, err) < 0)
+    if (helper->part[0] == '/')
+        snprintf(path, sizeof(path), "%s", helper->part);
+    else if (install_find(helper->part, path, err) < 0)
         return -1;
     pid = fork();
     if (pid < 0)

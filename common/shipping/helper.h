@@ -15,7 +15,7 @@
 #define HELPER_FDS 5
 
 struct helper {
-    const char *part; /* for install_find */
+    const char *part; /* for install_find, or an absolute path */
     char *const *argv;
     int fds[HELPER_FDS]; /* what it gets as 0, 1, ...; -1 for /dev/null */
     bool outlives;       /* it leaves the process group, and may be orphaned */

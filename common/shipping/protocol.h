@@ -59,7 +59,7 @@ enum message_kind {
     /* From the leader to an agent. */
     FROM_LEADER_WELCOME, /* struct seat */
     FROM_LEADER_REFUSAL, /* that rank has run before: this is another run */
-    FROM_LEADER_ASK,     /* for a snapshot */
+    FROM_LEADER_ASK,     /* for a snapshot; int64_t: when it asks next */
     FROM_LEADER_FLUSHED, /* uint32_t */
     FROM_LEADER_BLOCKS,  /* before a verdict: what could not be stored */
     FROM_LEADER_VERDICT, /* struct verdict */
@@ -97,6 +97,8 @@ struct outcome {
 
 struct hello {
     struct identity identity;
+    pid_t pid; /* of the application */
+    int64_t measure_from_ns;
     struct seat seat;
 };
 
@@ -120,7 +122,7 @@ struct verdict {
     bool stored; /* the directory has all that the node knows */
     bool speaks; /* with ranks missing: this part reports for the whole job */
     bool first_crash;
-    uint32_t size;
+    bool last_on_node;
     uint32_t unseen;
     char ranks[2048]; /* the list of those in this part; empty if too long */
     struct seat seat;

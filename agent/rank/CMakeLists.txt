@@ -1,0 +1,11 @@
+hpcprof_library(rank . shipping source events counters)
+foreach(source sampling perf_source mpi_source)
+    if(TARGET ${source})
+        target_link_libraries(rank PUBLIC ${source})
+        target_compile_definitions(rank PRIVATE HAVE_${source})
+    endif()
+endforeach()
+
+add_executable(hpcprof-agent main.c)
+target_link_libraries(hpcprof-agent rank)
+hpcprof_part(hpcprof-agent)

@@ -1,0 +1,116 @@
+/* duty.c - what the leader's verdict leaves a rank to do at its end. */
+#include "agent/rank/duty.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/shipping/carry.h"
+#include "common/shipping/closing.h"
+#include "common/shipping/journal.h"
+#include "common/shipping/roster.h"
+
+/* NULL unless it has all that this node knows. */
+static const char *stored_in(const struct duty_call *call)
+{
+    return call->verdict->stored ? call->verdict->seat.directory : NULL;
+}
+
+/* The job may be killed before any rank can print a summary. */
+static void mention_crash(const struct duty_call *call)
+{
+    if (call->verdict->first_crash && stored_in(call) && !call->options->quiet)
+        say("rank %u died of signal %d (%s); see: " HPCPROF_COMMAND
+            " report %s",
+            call->identity->rank, call->end->signal,
+            strsignal(call->end->signal), stored_in(call));
+}
+
+static void merge(const struct duty_call *call)
+{
+    closing_merge(
+        &(struct closing){.directory = stored_in(call),
+                          .blocks = call->blocks,
+                          .quiet = call->options->quiet,
+                          .deadline_ns = call->deadline_ns,
+                          .memory_limit_bytes = call->end->memory_limit_bytes});
+}
+
+static bool is_elected(const struct duty_call *call)
+{
+    return !stored_in(call) || roster_elect(stored_in(call));
+}
+
+static void close_whole(const struct duty_call *call)
+{
+    if (!is_elected(call))
+        return;
+    if (stored_in(call))
+        roster_remove(stored_in(call), call->identity->key);
+    merge(call);
+}
+
+/* This goes into no journal, since a later merge may make it untrue. */
+static void explain_absence(const struct duty_call *call)
+{
+    struct profile note;
+
+    if (profile_init(&note) == 0 &&
+        launch_describe(&note.launch, call->identity, call->options) == 0) {
+        if (identity_on_one_node(call->identity) || !stored_in(call))
+            warnings_add(&note.warnings, "ranks_not_seen",
+                         "not every rank was started through " HPCPROF_COMMAND
+                         ", or could be reached");
+        else
+            warnings_add(
+                &note.warnings, "ranks_not_seen",
+                "not every rank was started through " HPCPROF_COMMAND
+                ", or the nodes do not share the output directory; then gather "
+                "their journals with 'srun --mpi=pmix " HPCPROF_COMMAND
+                " merge %s' on the same nodes",
+                stored_in(call));
+        profile_encode(&note, BLOCK_PROFILE, call->blocks, NULL);
+    }
+    profile_clear(&note);
+}
+
+/* The roster stays, for ranks that are only late. */
+static void close_part(const struct duty_call *call)
+{
+    if (!call->verdict->speaks || !is_elected(call))
+        return;
+    if (call->verdict->unseen > 0)
+        explain_absence(call);
+    merge(call);
+}
+
+static void carry(const struct duty_call *call)
+{
+    int64_t now_ns = clock_now_ns();
+    struct cargo cargo = {.directory = stored_in(call),
+                          .blocks = call->blocks,
+                          .ranks = call->verdict->ranks,
+                          .deadline_ns =
+                              now_ns + (call->deadline_ns - now_ns) / 2};
+
+    if (carry_run(&cargo, call->identity) < 0)
+        close_part(call);
+    else if (call->identity->rank == 0)
+        close_whole(call);
+}
+
+void duty_do(const struct duty_call *call)
+{
+    switch (call->verdict->duty) {
+    case DUTY_CLOSE:
+        close_whole(call);
+        break;
+    case DUTY_CLOSE_PART:
+        close_part(call);
+        break;
+    case DUTY_CARRY:
+        carry(call);
+        break;
+    default:
+        mention_crash(call);
+    }
+}

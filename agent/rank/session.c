@@ -1,0 +1,305 @@
+/* session.c - an agent's life, between its launcher and its leader. */
+#include "agent/rank/session.h"
+
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/rank/duty.h"
+#include "common/shipping/closing.h"
+#include "common/shipping/helper.h"
+#include "common/shipping/journal.h"
+
+/* How much later than this rank another may still join. Once MPI_Init has
+ * returned, all of them have started.
+ */
+#define START_SKEW_NS (3 * NS_PER_S)
+#define MPI_START_SKEW_NS NS_PER_S
+#define FAILURE_SKEW_NS (500 * NS_PER_MS)
+
+#define ANSWER_CHECK_NS (250 * NS_PER_MS)
+#define REPEAT_QUIET_NS NS_PER_S
+
+static void send_snapshot(struct session *session)
+{
+    struct bytes block = {0};
+
+    if (session->uplink.link.fd >= 0 &&
+        recorder_snapshot(session->recorder, &block) == 0)
+        link_send(&session->uplink.link, TO_LEADER_SNAPSHOT, block.data.items,
+                  block.data.count);
+    ARRAY_CLEAR(&block.data);
+}
+
+static void flush(struct session *session)
+{
+    if (session->ended)
+        return;
+    send_snapshot(session);
+    link_send(&session->uplink.link, TO_LEADER_FLUSH, &session->flush_asked,
+              sizeof(session->flush_asked));
+}
+
+static int64_t span_ns(const struct session *session)
+{
+    return closing_span_ns(session->options, session->brief->identity.size);
+}
+
+static void send_goodbye(struct session *session)
+{
+    const struct digest *digest = recorder_digest(session->recorder);
+    const struct ending *end = &digest->end;
+    struct goodbye *goodbye = &session->goodbye;
+
+    send_snapshot(session);
+    goodbye->failed = end->signal || end->exit_code || digest->mpi_unfinished;
+    goodbye->crashed = end->signal && !end->told_signal;
+    goodbye->all_started_ns = digest->mpi_start_ns == UNMEASURED
+                                  ? digest->start_ns + START_SKEW_NS
+                                  : digest->mpi_start_ns + MPI_START_SKEW_NS;
+    goodbye->hold_until_ns =
+        session->ended_ns +
+        (goodbye->failed ? FAILURE_SKEW_NS : span_ns(session) / 2);
+    link_send(&session->uplink.link, TO_LEADER_GOODBYE, goodbye,
+              sizeof(*goodbye));
+    session->check_due_ns = clock_now_ns() + ANSWER_CHECK_NS;
+}
+
+static void keep_leader(struct session *session)
+{
+    if (session->uplink.link.fd >= 0 || session->leaderless)
+        return;
+    if (session->uplink.losses > 0)
+        warnings_add(recorder_warnings(session->recorder), "leader_lost",
+                     "a node's hpcprof-leader died or was stopped, and another "
+                     "took over");
+    session->leaderless = uplink_connect(&session->uplink) < 0;
+    session->check_due_ns = clock_now_ns() + journal_interval_ns(0);
+    if (session->ended)
+        send_goodbye(session);
+}
+
+static void hear_signal(struct session *session, int number)
+{
+    int64_t now_ns = clock_now_ns();
+
+    if (number != SIGCONT)
+        recorder_told(session->recorder, number);
+    if (number == session->last_signal &&
+        now_ns - session->last_signal_ns < REPEAT_QUIET_NS)
+        return;
+    session->last_signal = number;
+    session->last_signal_ns = now_ns;
+    if (!session->brief->late)
+        flush(session);
+}
+
+static void hear_launcher(struct session *session)
+{
+    struct message message;
+    struct outcome outcome;
+    struct start start;
+    int number;
+
+    while (link_take(session->launcher, &message)) {
+        if (message.kind == TO_AGENT_STARTED &&
+            message_read(&message, &start, sizeof(start))) {
+            recorder_started(session->recorder, &start);
+            session->started = true;
+        } else if (message.kind == TO_AGENT_SIGNAL &&
+                   message_read(&message, &number, sizeof(number))) {
+            hear_signal(session, number);
+        } else if (message.kind == TO_AGENT_ENDED &&
+                   message_read(&message, &outcome, sizeof(outcome))) {
+            recorder_ended(session->recorder, &outcome);
+            session->ended = true;
+            session->ended_ns = outcome.at_ns;
+            if (session->uplink.link.fd >= 0)
+                send_goodbye(session);
+        }
+    }
+}
+
+static void finish_flush(struct session *session, uint32_t number)
+{
+    if (!session->region)
+        return;
+    atomic_store(&session->region->flush_done, number);
+    syscall(SYS_futex, &session->region->flush_done, FUTEX_WAKE, INT_MAX);
+}
+
+static void hear_application(struct session *session)
+{
+    struct signalfd_siginfo info;
+    uint32_t wanted;
+
+    while (read(session->signal_fd, &info, sizeof(info)) > 0)
+        ;
+    wanted = session->region ? atomic_load(&session->region->flush_wanted) : 0;
+    if (wanted == session->flush_asked)
+        return;
+    session->flush_asked = wanted;
+    flush(session);
+    if (session->leaderless)
+        finish_flush(session, wanted);
+}
+
+static void hear_leader(struct session *session)
+{
+    struct message message;
+    int64_t next_ns;
+    uint32_t number;
+
+    while (!session->judged && uplink_take(&session->uplink, &message)) {
+        switch (message.kind) {
+        case FROM_LEADER_WELCOME:
+            link_send(session->launcher, TO_LAUNCHER_SEATED, message.data,
+                      message.size);
+            break;
+        case FROM_LEADER_ASK:
+            if (session->ended ||
+                !message_read(&message, &next_ns, sizeof(next_ns)))
+                break;
+            send_snapshot(session);
+            session->check_due_ns = next_ns + ANSWER_CHECK_NS;
+            break;
+        case FROM_LEADER_FLUSHED:
+            if (message_read(&message, &number, sizeof(number)))
+                finish_flush(session, number);
+            break;
+        case FROM_LEADER_BLOCKS:
+            bytes_add(&session->blocks, message.data, message.size);
+            break;
+        case FROM_LEADER_VERDICT:
+            session->judged = message_read(&message, &session->verdict,
+                                           sizeof(session->verdict));
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+/* Wait for something to happen, at most until 'until_ns', and deal with it. */
+static void step(struct session *session, int64_t until_ns)
+{
+    struct pollfd fds[] = {link_interest(session->launcher),
+                           link_interest(&session->uplink.link),
+                           {.fd = session->signal_fd, .events = POLLIN}};
+
+    if (session->launcher->broken)
+        fds[0].fd = -1;
+    if (wait_events(fds, COUNT_OF(fds),
+                    earlier(until_ns, session->check_due_ns)) > 0) {
+        if (fds[0].revents)
+            link_pump(session->launcher);
+        if (fds[1].revents)
+            link_pump(&session->uplink.link);
+        hear_launcher(session);
+        if (fds[2].revents)
+            hear_application(session);
+        hear_leader(session);
+    }
+    if (clock_now_ns() >= session->check_due_ns) {
+        uplink_check(&session->uplink);
+        session->check_due_ns = clock_now_ns() + ANSWER_CHECK_NS;
+    }
+}
+
+static void follow_application(struct session *session)
+{
+    hear_launcher(session);
+    while (!session->ended && !session->launcher->broken) {
+        int64_t due_ns = NEVER;
+
+        if (session->started && !session->brief->late) {
+            due_ns = recorder_poll(session->recorder, clock_now_ns());
+            keep_leader(session);
+        }
+        step(session, due_ns);
+    }
+}
+
+/* The launcher was killed, and the application with it. The agent is outside
+ * their process group, and so can often still save the last moments.
+ */
+static void ship_remains(struct session *session)
+{
+    close(STDERR_FILENO);
+    recorder_cut_off(session->recorder);
+    uplink_check(&session->uplink);
+    flush(session);
+    link_drain(&session->uplink.link, clock_now_ns() + FAILURE_HOLD_NS);
+}
+
+static void await_verdict(struct session *session)
+{
+    for (keep_leader(session); !session->judged && !session->leaderless;) {
+        bool hurried =
+            session->goodbye.failed && session->brief->identity.size != 1;
+        int64_t until_ns = session->ended_ns +
+                           (hurried ? earlier(FAILURE_HOLD_NS, span_ns(session))
+                                    : span_ns(session) / 4 * 3);
+
+        if (clock_now_ns() >= until_ns) {
+            error_set(&session->uplink.failure,
+                      "hpcprof-leader did not answer in time");
+            return;
+        }
+        step(session, until_ns);
+        if (!session->judged)
+            keep_leader(session);
+    }
+}
+
+static void warn_unjudged(const struct session *session)
+{
+    const char *directory = session->uplink.hello.seat.directory;
+
+    if (session->brief->identity.local_rank > 0)
+        return;
+    if (directory[0])
+        say("warning: %s; for what was stored, run: " HPCPROF_COMMAND
+            " report %s",
+            session->uplink.failure.text, directory);
+    else
+        say("warning: %s, so there is no report", session->uplink.failure.text);
+}
+
+static void finish(struct session *session)
+{
+    await_verdict(session);
+    link_send(session->launcher, TO_LAUNCHER_SHIPPED, NULL, 0);
+    if (!session->judged) {
+        warn_unjudged(session);
+        uplink_close(&session->uplink, false);
+        return;
+    }
+    uplink_close(&session->uplink, session->verdict.last_on_node);
+    duty_do(&(struct duty_call){
+        .options = session->options,
+        .identity = &session->brief->identity,
+        .end = &recorder_digest(session->recorder)->end,
+        .verdict = &session->verdict,
+        .blocks = &session->blocks,
+        .deadline_ns = session->ended_ns + span_ns(session)});
+    ARRAY_CLEAR(&session->blocks.data);
+}
+
+void session_run(struct session *session, char **argv)
+{
+    sigset_t requests;
+
+    sigemptyset(&requests);
+    sigaddset(&requests, SIGURG);
+    session->signal_fd = signalfd(-1, &requests, SFD_CLOEXEC | SFD_NONBLOCK);
+    session->check_due_ns = NEVER;
+    uplink_init(&session->uplink, argv, session->brief);
+    follow_application(session);
+    if (session->ended)
+        finish(session);
+    else if (session->started)
+        ship_remains(session);
+}
