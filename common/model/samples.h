@@ -4,6 +4,11 @@
 
 #include "common/codec/schema.h"
 
+/* Outermost frames for time that has no stack. Under the first, 'count' is 0.
+ */
+#define FUNCTION_UNSAMPLED "[unsampled]" /* known only from a thread's clocks */
+#define FUNCTION_LOADING "[loading]"     /* exec and the dynamic loader */
+
 enum sample_state {
     SAMPLE_ON_CPU,
     SAMPLE_OFF_CPU, /* asleep: blocked in a system call or on a lock */

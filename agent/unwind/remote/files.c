@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define PROBE_FILE "libhpcprof-probe.so"
 #define DELETED " (deleted)"
 
 bool files_is_name(const char *name)
@@ -41,6 +42,7 @@ struct file *files_intern(struct files *files, const char *name)
     file->id = files->list.count;
     file->path = stpcpy(file->key, name) + 1;
     memcpy(file->path, name, path_length(name));
+    file->is_probe = strcmp(basename(file->path), PROBE_FILE) == 0;
     HASH_ADD_KEYPTR(hh, files->by_key, file->key, length, file);
     return file;
 }

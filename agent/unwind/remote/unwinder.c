@@ -163,7 +163,7 @@ static struct process *get_process(struct unwinder *self, pid_t pid)
         return process;
     process->pid = pid;
     HASH_ADD_INT(self->processes, pid, process);
-    if (process->hh.tbl)
+    if (MAP_HOLDS(process))
         return process;
     free(process);
     return NULL;
@@ -194,9 +194,12 @@ static uint32_t add_frames(struct unwinder *self, uint32_t path,
 
     for (unsigned i = self->walker.depth; i-- > 0;) {
         const struct place *place = &self->walker.frames[i];
+        const struct file *file =
+            place->module ? self->files.list.items[place->module - 1] : NULL;
 
-        if (place->module && place->module != id) {
-            const struct file *file = self->files.list.items[place->module - 1];
+        if (file && file->is_probe)
+            continue;
+        if (file && file->id != id) {
             const char *build_id = file->image.build_id;
 
             id = place->module;

@@ -1,0 +1,1 @@
+hpcprof_library(sampling . source unwinder probe_rows m)
