@@ -1,0 +1,306 @@
+/* summary.c - the page that a job ends with. */
+#include <math.h>
+#include <string.h>
+
+#include "merge/report/terminal/terminal.h"
+#include "merge/report/views/views.h"
+#include "merge/report/words/phrase.h"
+#include "merge/report/words/quantity.h"
+#include "merge/report/words/text.h"
+
+#define PAGE_LINES 40
+#define DETAIL_INDENT (SCREEN_LABEL_WIDTH + 2)
+#define LEAST_NAME_WIDTH 24
+#define TOP_FUNCTION_SHARE 0.01
+
+/* How much of each part a page shows. */
+struct budget {
+    size_t explained; /* findings with their evidence */
+    size_t evidence;  /* entries of each of those */
+    size_t findings;
+    size_t groups;
+    size_t functions;
+    size_t counters;
+    size_t warnings;
+    size_t lines; /* of any one paragraph */
+};
+
+/* The first that fits is used. The last fits whatever the job. */
+static const struct budget budgets[] = {
+    {3, 9, 6, 12, 5, 30, 6, 5}, {2, 9, 4, 8, 5, 24, 4, 4},
+    {1, 9, 4, 8, 5, 20, 4, 4},  {1, 9, 3, 6, 3, 18, 3, 3},
+    {1, 7, 3, 4, 3, 16, 3, 3},  {1, 6, 2, 4, 3, 14, 2, 3},
+    {1, 5, 2, 4, 2, 12, 2, 2},  {1, 3, 1, 2, 2, 10, 2, 2},
+    {0, 0, 1, 2, 2, 6, 1, 2},   {0, 0, 1, 2, 1, 4, 1, 1},
+};
+
+static size_t at_most(size_t count, size_t most)
+{
+    return count < most ? count : most;
+}
+
+/* Evidence that reads "name<TAB>figures" is set in two columns. */
+static const char *figures_of(const struct evidence *evidence)
+{
+    const char *tab = evidence->text ? strrchr(evidence->text, '\t') : NULL;
+
+    return tab ? tab + 1 : NULL;
+}
+
+static const char *name_of(struct screen *screen,
+                           const struct evidence *evidence, size_t width)
+{
+    int length = (int)(figures_of(evidence) - 1 - evidence->text);
+
+    return screen_name(
+        screen, pool_printf(&screen->pool, "%.*s", length, evidence->text),
+        width);
+}
+
+static size_t name_width(struct screen *screen,
+                         const struct job_finding *finding)
+{
+    size_t names = 0, room = SCREEN_PAGE_WIDTH - DETAIL_INDENT - 2;
+    size_t whole = room;
+
+    ARRAY_EACH (evidence, &finding->evidence)
+        if (figures_of(evidence))
+            room = at_most(room, whole - at_most(strlen(figures_of(evidence)),
+                                                 whole - LEAST_NAME_WIDTH));
+    ARRAY_EACH (evidence, &finding->evidence)
+        if (figures_of(evidence)) {
+            size_t width = text_width(name_of(screen, evidence, room));
+
+            names = width > names ? width : names;
+        }
+    return names;
+}
+
+static void print_evidence(struct screen *screen,
+                           const struct job_finding *finding,
+                           const struct budget *budget)
+{
+    size_t width = name_width(screen, finding);
+
+    for (size_t i = 0; i < at_most(finding->evidence.count, budget->evidence);
+         i++) {
+        const struct evidence *evidence = &finding->evidence.items[i];
+
+        if (!figures_of(evidence)) {
+            screen_entry(screen, evidence->label, evidence->text,
+                         budget->lines);
+            continue;
+        }
+        screen_label(screen, STYLE_LABEL, evidence->label);
+        screen_move(screen, evidence->label ? 0 : DETAIL_INDENT);
+        screen_put(screen, STYLE_BOLD, name_of(screen, evidence, width));
+        screen_move(screen, DETAIL_INDENT + width + 2);
+        screen_paragraph(screen, STYLE_PLAIN, figures_of(evidence), 1);
+    }
+}
+
+static void print_findings(struct screen *screen, const struct job *job,
+                           const struct budget *budget)
+{
+    size_t shown = at_most(job->findings.count, budget->findings);
+
+    for (size_t i = 0; i < shown; i++) {
+        const struct job_finding *finding = &job->findings.items[i];
+
+        screen_put(screen, STYLE_BAD,
+                   pool_printf(&screen->pool, "%zu.", i + 1));
+        screen_move(screen, screen->column + 1);
+        screen_paragraph(screen, STYLE_PLAIN, finding->text, budget->lines);
+        if (i < budget->explained)
+            print_evidence(screen, finding, budget);
+        screen_entry(screen, "Try", finding->advice, budget->lines);
+        if (i + 1 == shown && shown < job->findings.count)
+            screen_paragraph(screen, STYLE_FAINT,
+                             pool_printf(&screen->pool,
+                                         "and %zu more in " RESULT_HTML,
+                                         job->findings.count - shown),
+                             1);
+        screen_end_line(screen);
+    }
+}
+
+static void print_top_functions(struct screen *screen, const struct job *job,
+                                const struct budget *budget)
+{
+    static const struct column columns[] = {
+        {"share", "self%", .kind = KIND_SHARE},
+        {"mean", "mean", .kind = KIND_AMOUNT},
+        {"max", "max", .kind = KIND_AMOUNT},
+        {"rank", "rank", .kind = KIND_INDEX},
+    };
+    struct column name = {"name", "top functions, by their own time",
+                          .kind = KIND_NAME};
+    const char *unit = job->event ? "count" : "s";
+    bool alone = job->launch.size == 1 || ranklist_count(&job->selected) == 1;
+    double whole = view_sampled_total(job);
+    struct table table = {.job = job};
+
+    if (job->event)
+        name.heading =
+            pool_printf(&table.pool, "top functions, by %s", job->event);
+    TABLE_COLUMNS(&table, columns);
+    table_add_columns(&table, &name, 1);
+    ARRAY_EACH (function, &job->functions) {
+        const struct spread *self = &function->self;
+        const struct cell cells[] = {
+            NUMBER(self->sum / whole), AMOUNT(self->mean, unit),
+            AMOUNT(alone ? NAN : self->max, unit),
+            NUMBER(alone ? NAN : (double)self->max_rank), TEXT(function->name)};
+
+        if (table.rows.count < budget->functions && self->sum > 0 &&
+            (!table.rows.count || self->sum >= TOP_FUNCTION_SHARE * whole))
+            TABLE_ROW(&table, cells);
+    }
+    if (table.rows.count)
+        print_grid(screen, &table, 0);
+    else
+        screen_paragraph(screen, STYLE_PLAIN,
+                         phrase_no_samples(&screen->pool, job), budget->lines);
+    screen->pool.failed |= table_clear(&table) < 0;
+}
+
+static void print_stat(struct screen *screen, const struct job *job,
+                       const struct budget *budget)
+{
+    struct table table = {.job = job};
+    const char *absent = "";
+
+    view_stat(&table);
+    print_grid(screen, &table, budget->counters);
+    if (table.rows.count > budget->counters)
+        screen_paragraph(screen, STYLE_FAINT,
+                         pool_printf(&screen->pool,
+                                     "and %zu more in --view counters",
+                                     table.rows.count - budget->counters),
+                         1);
+    ARRAY_EACH (counter, &job->counters)
+        if (counter->name && counter->status > COUNTER_SCALED)
+            absent =
+                pool_join(&screen->pool, absent, SCREEN_SEPARATOR,
+                          pool_printf(&screen->pool, "%s %s", counter->name,
+                                      view_counter_status(counter->status)));
+    if (absent[0])
+        screen_paragraph(screen, STYLE_FAINT, absent, budget->lines);
+    screen->pool.failed |= table_clear(&table) < 0;
+}
+
+static void print_efficiency(struct screen *screen, const struct job *job)
+{
+    const struct efficiency *efficiency = &job->efficiency;
+    struct pool *pool = &screen->pool;
+    const char *text = quantity_share(pool, efficiency->parallel);
+
+    if (isnan(efficiency->parallel) ||
+        (job->launch.size == 1 && !job_has_mpi(job)))
+        return;
+    text = pool_printf(pool, "parallel efficiency %s", text);
+    if (!isnan(efficiency->load_balance * efficiency->communication))
+        text = pool_printf(pool, "%s = load balance %s %s communication %s",
+                           text, quantity_share(pool, efficiency->load_balance),
+                           screen->unicode ? "\u00d7" : "x",
+                           quantity_share(pool, efficiency->communication));
+    screen_entry(screen, "Useful", text, 2);
+}
+
+static const char *telling_view(const struct job *job)
+{
+    const char *kind = job->findings.count ? job->findings.items[0].kind : NULL;
+
+    if (kind && (strcmp(kind, "crash") == 0 || strcmp(kind, "hang") == 0))
+        return "stacks";
+    if (kind && strcmp(kind, "threads") == 0)
+        return "threads";
+    if (kind && job->waits.count)
+        return strcmp(kind, "communication") == 0 ? "mpi" : "waits";
+    return job->trust.samples > 0 ? "functions" : "ranks";
+}
+
+/* A long command goes on after a backslash, so that it can still be pasted. */
+static void print_more(struct screen *screen, const struct job *job)
+{
+    const char *directory = phrase_directory(job), *command;
+    struct pool *pool = &screen->pool;
+
+    if (!directory)
+        return;
+    command = screen_clean(
+        screen, pool_printf(pool, HPCPROF_COMMAND " report %s --view %s",
+                            text_quote(pool, directory), telling_view(job)));
+    screen_label(screen, STYLE_LABEL, "More");
+    for (int line = 1; line < 3; line++) {
+        size_t room = SCREEN_PAGE_WIDTH - screen->column;
+        size_t length = text_fit(command, room - 1);
+        const char *space = memrchr(command, ' ', length);
+
+        if (text_width(command) <= room)
+            break;
+        if (space)
+            length = space + 1 - command;
+        screen_put(screen, STYLE_PLAIN,
+                   pool_printf(pool, "%.*s\\", (int)length, command));
+        screen_end_line(screen);
+        command += length;
+    }
+    screen_paragraph(screen, STYLE_PLAIN, command, 1);
+}
+
+static void print_page(struct screen *screen, const struct job *job,
+                       const struct budget *budget)
+{
+    struct pool *pool = &screen->pool;
+    size_t lines;
+
+    print_heading(screen, job);
+    if (job->end_reason &&
+        !(job->verdict && strcasestr(job->verdict, job->end_reason)))
+        screen_paragraph(screen, STYLE_BAD, job->end_reason, 2);
+    screen_end_line(screen);
+    if (job->verdict) {
+        screen_paragraph(screen, STYLE_BOLD, job->verdict, budget->lines + 1);
+        screen_end_line(screen);
+    }
+    print_findings(screen, job, budget);
+    lines = screen->lines;
+    if (job->launch.size > 1 || job_has_mpi(job))
+        print_bars(screen, job, budget->groups);
+    if (screen->lines > lines)
+        screen_end_line(screen);
+    if (job->launch.mode == LAUNCH_STAT)
+        print_stat(screen, job, budget);
+    else
+        print_top_functions(screen, job, budget);
+    screen_end_line(screen);
+    print_efficiency(screen, job);
+    screen_entry(screen, "Memory", phrase_memory(pool, job, SCREEN_SEPARATOR),
+                 2);
+    screen_entry(screen, "Trust", phrase_trust(pool, job, SCREEN_SEPARATOR), 3);
+    print_warnings(screen, job, budget->warnings, budget->lines);
+    print_more(screen, job);
+}
+
+static bool fits(struct screen *screen, const struct job *job,
+                 const struct budget *budget)
+{
+    struct screen trial = {.width = SCREEN_PAGE_WIDTH,
+                           .unicode = screen->unicode};
+
+    print_page(&trial, job, budget);
+    screen->pool.failed |= screen_close(&trial) < 0;
+    return trial.lines <= PAGE_LINES;
+}
+
+void print_summary(struct screen *screen, const struct job *job)
+{
+    const struct budget *budget = budgets;
+
+    while (budget + 1 < budgets + COUNT_OF(budgets) &&
+           !fits(screen, job, budget))
+        budget++;
+    screen->width = SCREEN_PAGE_WIDTH;
+    print_page(screen, job, budget);
+}
