@@ -7,8 +7,8 @@
 struct job_query {
     const struct ranklist *ranks; /* NULL for all */
     const char *event;            /* NULL for time */
-    /* Leave out the tables that grow with the ranks and that the summary does
-     * not need: job.ranks but for 64 or fewer, links and threads.
+    /* With more than BRIEF_RANKS_MAX ranks, leave out job.ranks, links and
+     * threads. A stored result then need not be read through.
      */
     bool brief;
     /* Optional; called now and then with a share of the work from 0 to 1. */
@@ -18,7 +18,7 @@ struct job_query {
 /* Read a result, its journals if it has no profile yet, or the newest in a
  * folder of results. Writes nothing. The caller owns the job.
  */
-struct job *job_load(const char *directory, const struct job_query *query,
+struct job *job_load(const char *named, const struct job_query *query,
                      struct error *err);
 
 #endif

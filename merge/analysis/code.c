@@ -113,9 +113,7 @@ enum code_kind code_classify(const char *module, const char *name)
         return CODE_MPI;
     if (!name)
         return kind == CODE_USER && !module ? CODE_RUNTIME : kind;
-    /* Brackets around a name in a known module mean that it had no symbol. */
-    if (kind == CODE_RUNTIME ||
-        (kind == CODE_USER && (*name != '[' || !module)))
+    if (kind == CODE_RUNTIME || kind == CODE_USER)
         kind = apply(name_rules, COUNT_OF(name_rules), name, kind);
     if (kind == CODE_RUNTIME)
         kind =

@@ -174,6 +174,16 @@ static const struct schema efficiency_schema =
            FIELD(REAL, transfer));
 #undef SELF
 
+#define SELF struct rank_spreads
+static const struct schema rank_spreads_schema =
+    SCHEMA(NESTED(STRUCT, wall_s, &spread_schema),
+           NESTED(STRUCT, cpu_s, &spread_schema),
+           NESTED(STRUCT, useful_s, &spread_schema),
+           NESTED(STRUCT, mpi_s, &spread_schema),
+           NESTED(STRUCT, wait_s, &spread_schema),
+           NESTED(STRUCT, peak_rss_bytes, &spread_schema));
+#undef SELF
+
 #define SELF struct trust
 static const struct schema trust_schema =
     SCHEMA(FIELD(MEASURE, samples), FIELD(MEASURE, complete_stacks),
@@ -193,6 +203,7 @@ const struct schema job_schema =
            FIELD(REAL, bin_s), FIELD(MEASURE, advised_memory_bytes),
            NESTED(STRUCT, efficiency, &efficiency_schema),
            NESTED(STRUCT, trust, &trust_schema),
+           NESTED(STRUCT, over_ranks, &rank_spreads_schema),
            NESTED(ARRAY, ranks, &job_rank_schema),
            NESTED(ARRAY, nodes, &job_node_schema),
            NESTED(ARRAY, groups, &job_group_schema),
@@ -225,4 +236,22 @@ void job_destroy(struct job *job)
     if (job)
         schema_clear(&job_schema, job);
     free(job);
+}
+
+static void drop(const struct schema *schema, void *table)
+{
+    struct array *rows = table;
+
+    for (size_t i = 0; i < rows->count; i++)
+        schema_clear(schema, schema_item(schema, rows, i));
+    array_clear(rows);
+}
+
+void job_abridge(struct job *job)
+{
+    if (job->ranks.count <= BRIEF_RANKS_MAX)
+        return;
+    drop(&job_rank_schema, &job->ranks);
+    drop(&job_link_schema, &job->links);
+    drop(&job_thread_schema, &job->threads);
 }

@@ -71,7 +71,9 @@ struct job_node {
     double transfer_s;
 };
 
-/* Ranks that behaved alike, with their means. At most 12, in rank order. */
+#define GROUPS_MAX 12
+
+/* Ranks that behaved alike, with their means. In rank order. */
 struct job_group {
     struct ranklist ranks;
     double wall_s;
@@ -174,6 +176,9 @@ struct job_thread {
     double runqueue_s;
 };
 
+/* The unit of derived counters, which ranks have among their counters too. */
+#define UNIT_RATIO "ratio"
+
 struct job_counter {
     char *name;
     char *unit;
@@ -234,6 +239,16 @@ struct efficiency {
     double transfer;
 };
 
+/* Columns of job.ranks, which a brief job may not have. */
+struct rank_spreads {
+    struct spread wall_s;
+    struct spread cpu_s;
+    struct spread useful_s;
+    struct spread mpi_s;
+    struct spread wait_s;
+    struct spread peak_rss_bytes;
+};
+
 /* How far to trust the tables. */
 struct trust {
     int64_t samples;
@@ -263,6 +278,7 @@ struct job {
     int64_t advised_memory_bytes; /* per node, to ask for next time */
     struct efficiency efficiency;
     struct trust trust;
+    struct rank_spreads over_ranks;
     ARRAY(struct job_rank) ranks; /* in rank order, without the missing */
     ARRAY(struct job_node) nodes;
     ARRAY(struct job_group) groups;
@@ -286,6 +302,16 @@ extern const struct schema job_schema;
 /* An empty job, in which nothing is measured. NULL if memory ran out. */
 struct job *job_create(void);
 void job_destroy(struct job *job);
+
+/* Up to this many ranks, a brief job keeps job.ranks. */
+#define BRIEF_RANKS_MAX 64
+
+/* Drop the tables that grow with the ranks. */
+void job_abridge(struct job *job);
+
+/* Check a decoded job's indices, lists and texts, so that drawing it is safe.
+ */
+bool job_is_sound(const struct job *job);
 
 /* Append a row in which nothing is measured to one of the tables above, as in
  * JOB_PUSH(job_finding, &job->findings). NULL if memory ran out. The job frees

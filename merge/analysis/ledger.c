@@ -1,0 +1,232 @@
+/* ledger.c - what no rank can tell alone. */
+#include "merge/analysis/ledger.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "merge/analysis/tally.h"
+
+#define SELF struct account
+static const struct schema account_schema =
+    SCHEMA(FIELD(U32, rank), FIELD(REAL, finalize_s), FIELD(REAL, caused_s));
+#undef SELF
+
+#define SELF struct ledger
+const struct schema ledger_schema =
+    SCHEMA(NESTED(ARRAY, accounts, &account_schema), FIELD(I64, first_unix_ns),
+           FIELD(I64, longest_ns), FIELD(U32, last_rank), FIELD(U32, outcome),
+           FIELD(BOOL, closed));
+#undef SELF
+
+static int64_t window_end_ns(const struct rank *rank)
+{
+    return rank->mpi.window_end_ns >= 0 ? rank->mpi.window_end_ns
+                                        : rank->observed_ns;
+}
+
+static struct span intercepted_span(const struct rank *rank)
+{
+    const struct mpi_profile *mpi = &rank->mpi;
+    double start_s =
+        fmax(seconds(mpi->window_start_ns), seconds(rank->start_ns));
+    double window_s = fmax(0, seconds(window_end_ns(rank)) - start_s -
+                                  fmax(0, seconds(mpi->paused_ns)));
+
+    return (struct span){.timing = TIMING_INTERCEPTED,
+                         .cut = mpi->window_end_ns < 0,
+                         .window_s = window_s,
+                         .mpi_s = fmin(seconds(mpi->mpi_ns), window_s)};
+}
+
+struct span span_measure(const struct rank *rank, const struct crew *crew)
+{
+    const struct member *lead = &crew->members.items[crew->lead];
+    double sampled_ns = lead->cpu_ns + lead->sleep_ns;
+    double mpi_ns = lead->mpi_cpu_ns + lead->mpi_sleep_ns;
+    double wall_s = seconds(rank->observed_ns - rank->start_ns);
+    bool unseen = rank->mpi.loaded && !rank->mpi.intercepted;
+    struct span span = {.timing = unseen ? TIMING_UNKNOWN : TIMING_NONE,
+                        .cut = rank->end.state == ENDING_UNSEEN,
+                        .window_s = wall_s,
+                        .mpi_s = NAN};
+
+    if (rank->mpi.intercepted && rank->mpi.window_start_ns >= 0 &&
+        rank->mpi.mpi_ns >= 0)
+        return intercepted_span(rank);
+    /* Shares of the run, since samples miss the time spent without a core. */
+    if (mpi_ns > 0 || (unseen && sampled_ns > 0)) {
+        span.timing = TIMING_ESTIMATED;
+        span.cut = rank->end.state != ENDING_EXITED;
+        span.window_s = wall_s * (1 - lead->mpi_edge_ns / sampled_ns);
+        span.mpi_s = wall_s * (mpi_ns - lead->mpi_edge_ns) / sampled_ns;
+    }
+    return span;
+}
+
+int ledger_open(struct ledger *ledger, uint32_t rank, int64_t start_unix_ns,
+                int64_t wall_ns)
+{
+    struct account *account = ARRAY_PUSH(&ledger->accounts);
+
+    if (!account)
+        return -1;
+    account->rank = rank;
+    if (ledger->accounts.count == 1 || start_unix_ns < ledger->first_unix_ns)
+        ledger->first_unix_ns = start_unix_ns;
+    if (wall_ns > ledger->longest_ns)
+        ledger->longest_ns = wall_ns;
+    return 0;
+}
+
+static int by_rank(const void *key, const void *item)
+{
+    return ORDER(*(const uint32_t *)key, ((const struct account *)item)->rank);
+}
+
+struct account *ledger_find(const struct ledger *ledger, uint32_t rank)
+{
+    struct account *accounts = ledger->accounts.items;
+
+    if (rank < ledger->accounts.count && accounts[rank].rank == rank)
+        return &accounts[rank];
+    return accounts ? bsearch(&rank, accounts, ledger->accounts.count,
+                              sizeof(*accounts), by_rank)
+                    : NULL;
+}
+
+size_t ledger_count(const struct ledger *ledger, const struct ranklist *ranks)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (account, &ledger->accounts)
+        count += !ranks || ranklist_has(ranks, account->rank);
+    return count;
+}
+
+/* An instant of a rank, in seconds from the job's start, on the common clock.
+ */
+static double job_instant_s(const struct ledger *ledger,
+                            const struct rank *rank, int64_t instant_ns)
+{
+    long double ns = (long double)rank->start_unix_ns - ledger->first_unix_ns +
+                     instant_ns - rank->start_ns + rank->mpi.clock_offset_ns;
+
+    return (double)(ns / 1e9L);
+}
+
+static bool came_from_outside(int signal)
+{
+    return signal == SIGTERM || signal == SIGINT || signal == SIGKILL ||
+           signal == SIGHUP || signal == SIGQUIT || signal == SIGXCPU ||
+           signal == SIGUSR1 || signal == SIGUSR2;
+}
+
+static enum outcome rank_outcome(const struct rank *rank,
+                                 const struct span *span)
+{
+    const struct ending *end = &rank->end;
+
+    if (end->crash_signal || end->oom_killed || rank->mpi.aborted)
+        return OUTCOME_FAILED;
+    if (end->state == ENDING_SIGNALED)
+        return came_from_outside(end->signal) ? OUTCOME_INTERRUPTED
+                                              : OUTCOME_FAILED;
+    if (end->state != ENDING_EXITED)
+        return end->told_signal || rank->next_snapshot_ns >= 0 ||
+                       (span->timing == TIMING_INTERCEPTED && span->cut)
+                   ? OUTCOME_INTERRUPTED
+                   : OUTCOME_FINISHED;
+    if (end->exit_code == 0 && !span->cut)
+        return OUTCOME_FINISHED;
+    return end->told_signal ? OUTCOME_INTERRUPTED : OUTCOME_FAILED;
+}
+
+/* A failure that follows a request to end is only its consequence. */
+static void add_outcome(struct ledger *ledger, const struct rank *rank,
+                        const struct span *span)
+{
+    enum outcome outcome = rank_outcome(rank, span);
+    bool told = rank->end.told_signal && rank->end.told_ns >= 0;
+    int64_t at_ns = rank->observed_ns;
+    double at_s;
+
+    if (outcome == OUTCOME_FINISHED)
+        return;
+    if (rank->end.crash_signal && rank->end.crash_ns >= 0)
+        at_ns = rank->end.crash_ns;
+    else if (rank->mpi.aborted && rank->mpi.open_since_ns >= 0)
+        at_ns = rank->mpi.open_since_ns;
+    if (told && rank->end.told_ns < at_ns) {
+        at_ns = rank->end.told_ns;
+        outcome = OUTCOME_INTERRUPTED;
+    }
+    at_s = job_instant_s(ledger, rank, at_ns);
+    /* A rank that just vanished tells nothing of when, or why. */
+    if (outcome == OUTCOME_INTERRUPTED && !told)
+        at_s = INFINITY;
+    /* Launchers end the other ranks within moments, and clocks differ. */
+    if (outcome == OUTCOME_FAILED)
+        at_s -= 0.05;
+    if (ledger->outcome == OUTCOME_FINISHED || at_s < ledger->outcome_s) {
+        ledger->outcome = outcome;
+        ledger->outcome_s = at_s;
+    }
+}
+
+void ledger_add(struct ledger *ledger, const struct rank *rank,
+                const struct span *span)
+{
+    struct account *account = ledger_find(ledger, rank->rank);
+
+    account->span = *span;
+    account->end_s = job_instant_s(ledger, rank, window_end_ns(rank));
+    ledger->estimated |= span->timing == TIMING_ESTIMATED;
+    ledger->unaligned |=
+        span->timing == TIMING_INTERCEPTED && !rank->mpi.clock_aligned;
+    ARRAY_EACH (wait, &rank->mpi.waits) {
+        struct account *cause = ledger_find(ledger, (uint32_t)wait->cause);
+
+        if (cause && cause != account && wait->wait_ns > 0)
+            cause->caused_s += seconds(wait->wait_ns);
+    }
+    add_outcome(ledger, rank, span);
+}
+
+void ledger_close(struct ledger *ledger, bool one_node)
+{
+    /* Without a common clock: ranks leave MPI_Init at nearly one instant. */
+    bool by_length = ledger->estimated || (ledger->unaligned && !one_node);
+    struct account *last = NULL;
+
+    ARRAY_EACH (account, &ledger->accounts) {
+        if (by_length)
+            account->end_s = account->span.window_s;
+        if (account->span.timing >= TIMING_ESTIMATED &&
+            (!last || account->end_s > last->end_s))
+            last = account;
+    }
+    ledger->closed = true;
+    if (!last)
+        return;
+    ledger->last_rank = last->rank;
+    ARRAY_EACH (account, &ledger->accounts)
+        if (account->span.timing >= TIMING_ESTIMATED && !account->span.cut) {
+            account->finalize_s = last->end_s - account->end_s;
+            last->caused_s += account->finalize_s;
+        }
+}
+
+int ledger_validate(const struct ledger *ledger, struct error *err)
+{
+    const struct account *accounts = ledger->accounts.items;
+
+    if (!ledger->closed || ledger->accounts.count == 0 ||
+        ledger->longest_ns < 0 || ledger->last_rank > RANK_MAX)
+        return error_set(err, "its list of ranks is missing");
+    for (size_t i = 0; i < ledger->accounts.count; i++)
+        if (accounts[i].rank > RANK_MAX ||
+            (i > 0 && accounts[i].rank <= accounts[i - 1].rank))
+            return error_set(err, "its list of ranks is out of order");
+    return 0;
+}

@@ -1,0 +1,78 @@
+/* ledger.h - what no rank can tell alone: where the job's window ends, who
+ * caused how much waiting, and how the job ended.
+ *
+ * A result stores it, so that a few ranks can be judged without the rest.
+ */
+#ifndef HPCPROF_LEDGER_H
+#define HPCPROF_LEDGER_H
+
+#include "common/base/ranklist.h"
+#include "merge/analysis/crew.h"
+
+/* How a rank's MPI time is known. */
+enum timing {
+    TIMING_NONE,    /* it has no MPI */
+    TIMING_UNKNOWN, /* it has, but neither wrappers nor samples saw it */
+    TIMING_ESTIMATED,
+    TIMING_INTERCEPTED,
+};
+
+enum outcome {
+    OUTCOME_FINISHED,
+    OUTCOME_FAILED,
+    OUTCOME_INTERRUPTED,
+};
+
+/* One rank's own part of the window. */
+struct span {
+    enum timing timing;
+    bool cut; /* it was never seen to reach its end */
+    double window_s;
+    double mpi_s;
+};
+
+struct account {
+    uint32_t rank;
+    double finalize_s; /* from the end of its own window to the job's */
+    double caused_s;
+    /* Not stored. */
+    struct span span;
+    double end_s; /* of its window, from the job's start */
+};
+
+struct ledger {
+    ARRAY(struct account) accounts; /* one per rank present, in rank order */
+    int64_t first_unix_ns;          /* the earliest start */
+    int64_t longest_ns;             /* the longest run */
+    uint32_t last_rank;             /* whose window ended last */
+    uint32_t outcome;               /* enum outcome */
+    bool closed;
+    /* Not stored. */
+    bool estimated;
+    bool unaligned;
+    double outcome_s; /* when the outcome was decided */
+};
+
+extern const struct schema ledger_schema;
+
+struct span span_measure(const struct rank *rank, const struct crew *crew);
+
+/* Open every account in rank order, add each rank once, and then close. Only
+ * opening can fail, for lack of memory.
+ */
+int ledger_open(struct ledger *ledger, uint32_t rank, int64_t start_unix_ns,
+                int64_t wall_ns);
+void ledger_add(struct ledger *ledger, const struct rank *rank,
+                const struct span *span);
+void ledger_close(struct ledger *ledger, bool one_node);
+
+/* NULL if the rank is not present. */
+struct account *ledger_find(const struct ledger *ledger, uint32_t rank);
+
+/* How many of 'ranks' (NULL for all) are present. */
+size_t ledger_count(const struct ledger *ledger, const struct ranklist *ranks);
+
+/* Check a stored ledger. */
+int ledger_validate(const struct ledger *ledger, struct error *err);
+
+#endif

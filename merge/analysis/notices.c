@@ -1,0 +1,159 @@
+/* notices.c - the job's warnings, each once, with the ranks that it concerns.
+ */
+#include <stdio.h>
+
+#include "merge/analysis/pass.h"
+
+/* Texts that hold a number or a host's name differ from rank to rank. */
+#define TEXTS_PER_CODE 4
+#define NOTICES_MAX 256
+
+/* Of a rank's time, for a warning about it. */
+#define DEVICE_MIN_SHARE 0.01
+
+struct notice {
+    struct warning warning;
+    struct ranklist ranks; /* empty if it belongs to no rank */
+    bool has_variants;
+};
+
+struct notices {
+    ARRAY(struct notice) list;
+};
+
+static struct notice *intern(struct notices *notices,
+                             const struct warning *warning)
+{
+    struct notice *notice = NULL;
+    size_t texts = 0;
+
+    ARRAY_EACH (known, &notices->list) {
+        if (strcmp(known->warning.code, warning->code) != 0)
+            continue;
+        if (strcmp(known->warning.text, warning->text) == 0)
+            return known;
+        notice = known;
+        texts++;
+    }
+    if (notice && texts >= TEXTS_PER_CODE) {
+        notice->has_variants = true;
+        return notice;
+    }
+    notice = ARRAY_PUSH(&notices->list);
+    if (notice && schema_copy(&warning_schema, &notice->warning, warning) < 0) {
+        notices->list.count--;
+        return NULL;
+    }
+    return notice;
+}
+
+static int note(struct notices *notices, const struct rank *rank,
+                const char *code, const char *text)
+{
+    struct warning warning = {.code = (char *)code, .text = (char *)text};
+    struct notice *notice;
+
+    if (!code || !text || notices->list.count == NOTICES_MAX)
+        return 0;
+    notice = intern(notices, &warning);
+    if (!notice)
+        return -1;
+    return rank ? ranklist_add(&notice->ranks, rank->rank, rank->rank) : 0;
+}
+
+static int note_all(struct notices *notices, const struct rank *rank,
+                    const struct warnings *warnings)
+{
+    ARRAY_EACH (warning, &warnings->list)
+        if (note(notices, rank, warning->code, warning->text) < 0)
+            return -1;
+    return 0;
+}
+
+static bool waits_for_devices(const struct pass *pass)
+{
+    ARRAY_EACH (member, &pass->crew.members)
+        if (member->role != ROLE_HELPER &&
+            member->device_ns / 1e9 > DEVICE_MIN_SHARE * pass_row(pass)->wall_s)
+            return true;
+    return false;
+}
+
+static int notices_add(void *self, struct pass *pass, const struct rank *rank)
+{
+    int status = note_all(self, rank, &rank->warnings);
+
+    if (pass->span.timing == TIMING_ESTIMATED)
+        status |= note(self, rank, "mpi_estimated",
+                       "MPI time is estimated from samples, because the calls "
+                       "were not intercepted; waiting cannot be told from "
+                       "transfer");
+    if (pass->span.timing == TIMING_UNKNOWN)
+        status |= note(self, rank, "mpi_not_measured",
+                       "MPI time is unknown: the calls were not intercepted, "
+                       "and there are no samples to estimate it from");
+    if (waits_for_devices(pass))
+        status |=
+            note(self, rank, "device_time",
+                 "time on GPUs is not measured; waiting for them is "
+                 "labelled " FUNCTION_DEVICE_SYNC " and counts as useful");
+    return status;
+}
+
+static int warn_of_missing(struct job *job)
+{
+    size_t count = ranklist_count(&job->missing);
+    char ranks[48];
+
+    if (count == 0)
+        return 0;
+    return warnings_add(&job->warnings, "missing_ranks",
+                        "%zu of %u ranks left no data and %s in no figure: %s",
+                        count, job->launch.size, count == 1 ? "is" : "are",
+                        ranklist_format(&job->missing, ranks, sizeof(ranks)));
+}
+
+static int list_notice(const struct notice *notice, struct job *job)
+{
+    size_t count = ranklist_count(&notice->ranks);
+    char where[80] = "";
+    char ranks[48];
+
+    if (count > 0 && count < job->ranks.count)
+        snprintf(where, sizeof(where), " (%s %s)",
+                 count == 1 ? "rank" : "ranks",
+                 ranklist_format(&notice->ranks, ranks, sizeof(ranks)));
+    return warnings_add(
+        &job->warnings, notice->warning.code, "%s%s%s", notice->warning.text,
+        notice->has_variants ? ", and more like it" : "", where);
+}
+
+static int notices_finish(void *self, struct pass *pass)
+{
+    struct notices *notices = self;
+
+    if (warn_of_missing(pass->job) < 0 ||
+        note_all(notices, NULL, &pass->input.common->warnings) < 0 ||
+        note_all(notices, NULL, pass->input.warnings) < 0)
+        return -1;
+    ARRAY_EACH (notice, &notices->list)
+        if (list_notice(notice, pass->job) < 0)
+            return -1;
+    return 0;
+}
+
+static void notices_clear(void *self)
+{
+    struct notices *notices = self;
+
+    ARRAY_EACH (notice, &notices->list) {
+        schema_clear(&warning_schema, &notice->warning);
+        ranklist_clear(&notice->ranks);
+    }
+    ARRAY_CLEAR(&notices->list);
+}
+
+const struct part notices_part = {.size = sizeof(struct notices),
+                                  .add = notices_add,
+                                  .finish = notices_finish,
+                                  .clear = notices_clear};

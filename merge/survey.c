@@ -1,0 +1,410 @@
+/* survey.c - the first pass: each rank's latest snapshot, one call tree for
+ * all, and the MPI calls joined.
+ */
+#include <unistd.h>
+
+#include "merge/analysis/keys.h"
+#include "merge/analysis/tally.h"
+#include "merge/pile.h"
+#include "merge/relay.h"
+#include "merge/waits/waits.h"
+
+#define RANK_FIELDS_MAX 64
+#define WARNINGS_MAX 256
+
+struct survey {
+    struct pile *pile;
+    void (*progress)(double done);
+    struct keys ranks; /* numbered as pile.seats */
+    struct keys hosts; /* numbered as pile.common.nodes */
+    ARRAY(int64_t) nodes_seen_ns;
+    uint32_t launch_rank; /* the lowest that pile.common.launch came with */
+    bool stale;           /* pile.waits has a snapshot that was superseded */
+    bool any_stored;
+    char host[256];
+    /* A profile whose ranks lack what this pass has no use for. */
+    struct field rank_fields[RANK_FIELDS_MAX];
+    struct field profile_fields[RANK_FIELDS_MAX];
+    struct schema rank_schema;
+    struct schema profile_schema;
+};
+
+struct item {
+    struct profile profile;
+    struct error flaw;
+};
+
+static void make_schemas(struct survey *survey)
+{
+    survey->rank_schema = (struct schema){.size = rank_schema.size,
+                                          .fields = survey->rank_fields};
+    for (size_t i = 0; i < rank_schema.count; i++) {
+        size_t offset = rank_schema.fields[i].offset;
+
+        if (offset != offsetof(struct rank, sampling) &&
+            offset != offsetof(struct rank, timeline) &&
+            offset != offsetof(struct rank, counters))
+            survey->rank_fields[survey->rank_schema.count++] =
+                rank_schema.fields[i];
+    }
+    survey->profile_schema = profile_schema;
+    survey->profile_schema.fields = survey->profile_fields;
+    for (size_t i = 0; i < profile_schema.count; i++) {
+        survey->profile_fields[i] = profile_schema.fields[i];
+        if (profile_schema.fields[i].schema == &rank_schema)
+            survey->profile_fields[i].schema = &survey->rank_schema;
+    }
+}
+
+/* A journal's newest blocks are its last, and they should come first. */
+static struct piece *piece_at(const struct pile *pile, size_t index)
+{
+    return &pile->pieces.items[pile->pieces.count - 1 - index];
+}
+
+static int validate(const struct piece *piece, const struct profile *profile,
+                    struct error *err)
+{
+    const struct calltree bounds = {.paths.count = piece->paths};
+    bool stored = piece->block.kind == BLOCK_RANKS;
+
+    if (profile->launch.size > RANK_MAX + 1)
+        return error_set(err, "%u ranks exceed the limit of %u",
+                         profile->launch.size, RANK_MAX + 1);
+    if (!stored && calltree_validate(&profile->tree, err) < 0)
+        return -1;
+    ARRAY_EACH (rank, &profile->ranks)
+        if (rank_validate(rank, stored ? &bounds : &profile->tree, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int decode(void *context, size_t index, void *data, struct error *err)
+{
+    struct survey *survey = context;
+    struct pile *pile = survey->pile;
+    const struct piece *piece = piece_at(pile, index);
+    struct item *item = data;
+
+    if (piece_decode(pile, piece, &survey->profile_schema, &item->profile,
+                     &item->flaw) == 0 &&
+        validate(piece, &item->profile, &item->flaw) == 0)
+        return 0;
+    if (piece->block.kind == BLOCK_PROFILE && !pile->changed)
+        return 0;
+    return error_set(err, "cannot read %s: %s",
+                     pile->origins.items[piece->origin].path, item->flaw.text);
+}
+
+static void release(void *data)
+{
+    profile_clear(&((struct item *)data)->profile);
+}
+
+static struct seat describe(const struct survey *survey,
+                            const struct rank *rank)
+{
+    struct seat seat = {.rank = rank->rank,
+                        .sequence = rank->sequence,
+                        .start_unix_ns = rank->start_unix_ns,
+                        .wall_ns = rank->observed_ns - rank->start_ns,
+                        .due_unix_s = NAN};
+
+    if (rank->end.state != ENDING_UNSEEN || rank->next_snapshot_ns < 0)
+        return seat;
+    seat.interval_s =
+        fmax(0, seconds(rank->next_snapshot_ns) - seconds(rank->observed_ns));
+    seat.due_unix_s = (double)rank->start_unix_ns / 1e9 +
+                      seconds(seat.wall_ns) + seat.interval_s;
+    if (text_order(rank->host, survey->host) == 0 && rank->pid > 0)
+        seat.local_pid = rank->pid;
+    return seat;
+}
+
+static bool is_stored(const struct pile *pile, const struct seat *seat)
+{
+    return pile->pieces.items[seat->piece].block.kind == BLOCK_RANKS;
+}
+
+/* Of two equal snapshots, the journal's still has its sampled MPI calls. */
+static bool supersedes(const struct pile *pile, const struct seat *seat,
+                       const struct seat *holder)
+{
+    if (seat->sequence != holder->sequence)
+        return seat->sequence > holder->sequence;
+    return is_stored(pile, holder) && !is_stored(pile, seat);
+}
+
+/* A rank whose waits are known has no calls left to join. */
+static int add_calls(const struct rank *rank, void *waits)
+{
+    return rank->mpi.wait_ns == UNMEASURED ? waits_add(waits, rank) : 0;
+}
+
+/* Returns 1 if the rank takes a seat, and 0 if a later snapshot has it. */
+static int offer(struct survey *survey, const struct rank *rank, uint32_t piece,
+                 uint32_t position)
+{
+    struct pile *pile = survey->pile;
+    struct seat seat = describe(survey, rank);
+    uint32_t number =
+        keys_number(&survey->ranks, &seat.rank, sizeof(seat.rank), NULL);
+    bool fresh = number == pile->seats.count;
+
+    seat.piece = piece;
+    seat.position = position;
+    if (number == NO_KEY || (fresh && !ARRAY_PUSH(&pile->seats)))
+        return -1;
+    if (!fresh && !supersedes(pile, &seat, &pile->seats.items[number]))
+        return 0;
+    pile->seats.items[number] = seat;
+    if (rank->rank >= pile->common.launch.size) {
+        pile->common.launch.size = rank->rank + 1;
+        survey->stale = true;
+    }
+    survey->stale |= !fresh;
+    if (survey->stale || is_stored(pile, &seat))
+        return 1;
+    if (!pile->waits)
+        pile->waits = waits_create(pile->common.launch.size);
+    return pile->waits && add_calls(rank, pile->waits) == 0 ? 1 : -1;
+}
+
+/* MPMD ranks have different commands, and the lowest rank's is shown. */
+static int adopt_launch(struct survey *survey, const struct profile *profile)
+{
+    struct launch *launch = &survey->pile->common.launch;
+    uint32_t size = launch->size;
+    uint32_t lowest = UINT32_MAX;
+
+    ARRAY_EACH (rank, &profile->ranks)
+        lowest = rank->rank < lowest ? rank->rank : lowest;
+    if (profile->launch.size > size) {
+        size = profile->launch.size;
+        survey->stale |= survey->pile->waits != NULL;
+    }
+    if (lowest < survey->launch_rank) {
+        survey->launch_rank = lowest;
+        schema_clear(&launch_schema, launch);
+        if (schema_copy(&launch_schema, launch, &profile->launch) < 0)
+            return -1;
+    }
+    launch->size = size;
+    return 0;
+}
+
+/* Of several accounts of a node, the one with its latest snapshot counts. */
+static int adopt_node(struct survey *survey, const struct node *node,
+                      int64_t seen_ns)
+{
+    struct profile *common = &survey->pile->common;
+    uint32_t number =
+        node->host ? keys_number(&survey->hosts, NULL, 0, node->host) : 0;
+
+    if (!node->host)
+        return 0;
+    if (number == common->nodes.count) {
+        if (!schema_push(&node_schema, &common->nodes) ||
+            !ARRAY_PUSH(&survey->nodes_seen_ns))
+            return -1;
+    } else if (number == NO_KEY) {
+        return -1;
+    } else if (seen_ns <= survey->nodes_seen_ns.items[number]) {
+        return 0;
+    }
+    survey->nodes_seen_ns.items[number] = seen_ns;
+    schema_clear(&node_schema, &common->nodes.items[number]);
+    return schema_copy(&node_schema, &common->nodes.items[number], node);
+}
+
+static int adopt_context(struct survey *survey, const struct profile *profile)
+{
+    struct warnings *warnings = &survey->pile->common.warnings;
+
+    ARRAY_EACH (node, &profile->nodes) {
+        int64_t seen_ns = 0;
+
+        ARRAY_EACH (rank, &profile->ranks)
+            if (rank->observed_ns > seen_ns &&
+                text_order(rank->host, node->host) == 0)
+                seen_ns = rank->observed_ns;
+        if (adopt_node(survey, node, seen_ns) < 0)
+            return -1;
+    }
+    ARRAY_EACH (warning, &profile->warnings.list)
+        if (warnings->list.count < WARNINGS_MAX && warning->code &&
+            warning->text &&
+            warnings_add(warnings, warning->code, "%s", warning->text) < 0)
+            return -1;
+    return adopt_launch(survey, profile);
+}
+
+static int seat_ranks(struct survey *survey, struct piece *piece,
+                      const struct profile *profile)
+{
+    struct pile *pile = survey->pile;
+    bool stored = piece->block.kind == BLOCK_RANKS;
+    bool seated = false;
+
+    if (!stored && adopt_context(survey, profile) < 0)
+        return -1;
+    for (uint32_t i = 0; i < profile->ranks.count; i++) {
+        int status = offer(survey, &profile->ranks.items[i],
+                           (uint32_t)(piece - pile->pieces.items), i);
+
+        if (status < 0)
+            return -1;
+        seated |= status > 0;
+    }
+    if (stored || !seated)
+        return 0;
+    piece->paths = profile->tree.paths.count;
+    piece->map = pile_absorb(pile, profile);
+    return piece->map ? 0 : -1;
+}
+
+static int admit(void *context, size_t index, void *data, struct error *err)
+{
+    struct survey *survey = context;
+    struct pile *pile = survey->pile;
+    struct piece *piece = piece_at(pile, index);
+    struct item *item = data;
+    const char *id = item->profile.launch.id;
+    const char *own_id = pile->common.launch.id;
+    int status;
+
+    if (!item->flaw.text[0] && id && own_id && strcmp(id, own_id) != 0)
+        error_set(&item->flaw, "it belongs to the launch %s, and not to %s", id,
+                  own_id);
+    status = item->flaw.text[0]
+                 ? pile_note_flaw(pile, piece->origin, &item->flaw)
+                 : seat_ranks(survey, piece, &item->profile);
+    if (survey->progress)
+        survey->progress((double)(index + 1) / (double)pile->pieces.count);
+    return status < 0 ? error_set(err, "out of memory aligning the ranks") : 0;
+}
+
+/* Stored results bring nodes of their own, which journals may supersede. */
+static int index_nodes(struct survey *survey)
+{
+    struct profile stored = {.nodes = survey->pile->common.nodes};
+    int status = 0;
+
+    survey->pile->common.nodes = (__typeof__(stored.nodes)){0};
+    ARRAY_EACH (node, &stored.nodes)
+        status |= adopt_node(survey, node, 0);
+    schema_clear(&profile_schema, &stored);
+    return status;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return ORDER(((const struct seat *)a)->rank,
+                 ((const struct seat *)b)->rank);
+}
+
+static int by_text(const void *left, const void *right)
+{
+    const struct warning *a = left;
+    const struct warning *b = right;
+    int order = text_order(a->code, b->code);
+
+    return order ? order : text_order(a->text, b->text);
+}
+
+static int open_ledger(struct survey *survey)
+{
+    struct pile *pile = survey->pile;
+
+    SORT(&pile->seats, by_rank);
+    SORT(&pile->common.warnings.list, by_text);
+    schema_clear(&ledger_schema, &pile->colophon.ledger);
+    ARRAY_EACH (seat, &pile->seats) {
+        survey->any_stored |= is_stored(pile, seat);
+        if (ledger_open(&pile->colophon.ledger, seat->rank, seat->start_unix_ns,
+                        seat->wall_ns) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int join_calls(struct survey *survey, struct error *err)
+{
+    struct pile *pile = survey->pile;
+
+    if (survey->stale || !pile->waits) {
+        struct waits *waits = waits_create(pile->common.launch.size);
+        struct pile_reader reader = {.visit = add_calls, .context = waits};
+        int status;
+
+        waits_destroy(pile->waits);
+        pile->waits = NULL;
+        status = waits ? pile_read(pile, &reader, err)
+                       : error_set(err, "out of memory");
+        pile->waits = waits;
+        if (status < 0)
+            return -1;
+    }
+    if (waits_solve(pile->waits, &pile->colophon.warnings) < 0)
+        return error_set(err, "out of memory joining the ranks' MPI calls");
+    return 0;
+}
+
+static int run(struct survey *survey, struct error *err)
+{
+    struct pile *pile = survey->pile;
+    const struct relay relay = {
+        .count = pile->pieces.count,
+        .item_size = sizeof(struct item),
+        .stages = {{.run = decode}, {.run = admit, .in_order = true}},
+        .release = release,
+        .context = survey};
+
+    if (index_nodes(survey) < 0)
+        return error_set(err, "out of memory listing nodes");
+    if (relay_run(&relay, err) < 0)
+        return -1;
+    if (pile->seats.count == 0)
+        return error_set(err, "%s",
+                         pile->flaw.text[0]
+                             ? pile->flaw.text
+                             : "no rank has left data: the job has only just "
+                               "started, or was killed at once");
+    if (open_ledger(survey) < 0 ||
+        (survey->any_stored && warnings_add_all(&pile->colophon.warnings,
+                                                &pile->stored_warnings) < 0))
+        return error_set(err, "out of memory listing ranks");
+    return join_calls(survey, err);
+}
+
+static bool is_one_result(const struct pile *pile)
+{
+    ARRAY_EACH (piece, &pile->pieces)
+        if (piece->block.kind != BLOCK_RANKS)
+            return false;
+    return pile->results == 1;
+}
+
+int pile_survey(struct pile *pile, void (*progress)(double done),
+                struct error *err)
+{
+    struct survey survey = {
+        .pile = pile, .progress = progress, .launch_rank = UINT32_MAX};
+    int status;
+
+    if (is_one_result(pile))
+        return warnings_add_all(&pile->colophon.warnings,
+                                &pile->stored_warnings) < 0
+                   ? error_set(err, "out of memory")
+                   : 0;
+    if (pile->results > 0)
+        survey.launch_rank = pile->colophon.ledger.accounts.items[0].rank + 1;
+    pile->digest.block.kind = 0;
+    gethostname(survey.host, sizeof(survey.host) - 1);
+    make_schemas(&survey);
+    status = run(&survey, err);
+    keys_clear(&survey.ranks);
+    keys_clear(&survey.hosts);
+    ARRAY_CLEAR(&survey.nodes_seen_ns);
+    return status;
+}
