@@ -110,7 +110,8 @@ static struct seat describe(const struct survey *survey,
                         .wall_ns = rank->observed_ns - rank->start_ns,
                         .due_unix_s = NAN};
 
-    if (rank->end.state != ENDING_UNSEEN || rank->next_snapshot_ns < 0)
+    if (rank->end.state != ENDING_UNSEEN || rank->end.cut_off ||
+        rank->next_snapshot_ns < 0)
         return seat;
     seat.interval_s =
         fmax(0, seconds(rank->next_snapshot_ns) - seconds(rank->observed_ns));

@@ -133,7 +133,8 @@ static enum outcome rank_outcome(const struct rank *rank,
         return came_from_outside(end->signal) ? OUTCOME_INTERRUPTED
                                               : OUTCOME_FAILED;
     if (end->state != ENDING_EXITED)
-        return end->told_signal || rank->next_snapshot_ns >= 0 ||
+        return end->told_signal || end->cut_off ||
+                       rank->next_snapshot_ns >= 0 ||
                        (span->timing == TIMING_INTERCEPTED && span->cut)
                    ? OUTCOME_INTERRUPTED
                    : OUTCOME_FINISHED;
