@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/array.h"
 #include "common/base/clock.h"
 #include "common/base/file.h"
 
@@ -143,6 +144,7 @@ bool procfs_each(pid_t pid, void (*visit)(pid_t id, void *context),
 {
     char path[64] = "/proc";
     const struct dirent *entry;
+    ARRAY(pid_t) ids = {0};
     DIR *directory;
 
     if (pid)
@@ -153,9 +155,13 @@ bool procfs_each(pid_t pid, void (*visit)(pid_t id, void *context),
     while ((entry = readdir(directory))) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
 
-        if (id > 0)
-            visit(id, context);
+        if (id > 0 && ARRAY_PUSH(&ids))
+            ids.items[ids.count - 1] = id;
     }
     closedir(directory);
+    /* Only now, or a thread that inherits an event might be given it twice. */
+    ARRAY_EACH (id, &ids)
+        visit(*id, context);
+    ARRAY_CLEAR(&ids);
     return true;
 }

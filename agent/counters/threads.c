@@ -29,7 +29,7 @@ static struct seen_thread *find_or_add(struct thread_totals *totals, pid_t tid)
         return NULL;
     thread->tid = tid;
     HASH_ADD_INT(totals->seen, tid, thread);
-    if (thread->hh.tbl)
+    if (MAP_HOLDS(thread))
         return thread;
     free(thread);
     return NULL;
@@ -104,6 +104,6 @@ void thread_totals_update(struct thread_totals *totals, const pid_t *pids,
 
 void thread_totals_clear(struct thread_totals *totals)
 {
-    thread_totals_update(totals, NULL, 0);
+    MAP_DESTROY(totals->seen, free);
     ARRAY_CLEAR(&totals->bindings.list);
 }

@@ -1,0 +1,1 @@
+hpcprof_library(perf_source . counters unwinder)

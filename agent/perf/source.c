@@ -1,0 +1,105 @@
+/* source.c - a rank's samples of events, and of time if it has no probe. */
+#include <stdlib.h>
+
+#include "agent/perf/outcome.h"
+#include "agent/source.h"
+
+struct perf_sampling {
+    const struct target *target;
+    struct warnings *warnings;
+    struct events events;
+    struct recorder *recorder;
+    struct ledger ledger;
+};
+
+static void take_hit(const struct hit *hit, void *self)
+{
+    struct perf_sampling *perf = self;
+    const struct region *region = perf->target->region;
+
+    ledger_add(&perf->ledger, hit,
+               region ? atomic_load(&region->mpi_phase) : PHASE_BEFORE);
+}
+
+static void perf_destroy(void *self)
+{
+    struct perf_sampling *perf = self;
+
+    if (!perf)
+        return;
+    recorder_destroy(perf->recorder);
+    ledger_clear(&perf->ledger);
+    events_clear(&perf->events);
+    free(perf);
+}
+
+static void *perf_create(const struct target *target, struct warnings *warnings)
+{
+    const struct options *options = target->options;
+    struct perf_sampling *perf;
+
+    if (!target->sampled ||
+        (target->preloaded && options->events.list.count == 0))
+        return NULL;
+    perf = calloc(1, sizeof(*perf));
+    if (!perf || events_from_options(&perf->events, options, NULL) < 0)
+        goto fail;
+    perf->target = target;
+    perf->warnings = warnings;
+    perf->recorder = recorder_create(&(struct recording){
+        .reach = REACH_HELD,
+        .pids = &target->pid,
+        .pid_count = 1,
+        .with_time = !target->preloaded,
+        .events = &perf->events,
+        .rate_hz = options->frequency_hz,
+        .from_ns = target->measure_from_ns,
+        .on_hit = take_hit,
+        .context = perf,
+    });
+    if (perf->recorder)
+        return perf;
+fail:
+    warnings_add(warnings, "event_unsampled",
+                 "perf events are not sampled: out of memory");
+    perf_destroy(perf);
+    return NULL;
+}
+
+static int64_t perf_poll(void *self, int64_t now_ns)
+{
+    struct perf_sampling *perf = self;
+
+    (void)now_ns;
+    return recorder_poll(perf->recorder);
+}
+
+static int perf_snapshot(void *self, struct rank *rank, struct calltree *tree)
+{
+    struct perf_sampling *perf = self;
+    uint32_t *paths;
+    int status;
+
+    recorder_poll(perf->recorder);
+    recorder_warn(perf->recorder, perf->warnings);
+    paths = calltree_absorb(tree, recorder_tree(perf->recorder));
+    status = paths ? ledger_write(&perf->ledger, paths, rank) : -1;
+    free(paths);
+    rank->sampling.lost += recorder_lost(perf->recorder);
+    if (status == 0)
+        status = warnings_add_all(&rank->warnings, perf->warnings);
+    if (status == 0 && !perf->target->preloaded)
+        status = outcome_of_time(perf->recorder, rank, tree);
+    ARRAY_EACH (event, &perf->events.list)
+        if (status == 0)
+            status = outcome_of_event(perf->recorder, event, rank);
+    return status;
+}
+
+const struct source source_perf = {
+    .name = "perf",
+    .create = perf_create,
+    .destroy = perf_destroy,
+    .poll = perf_poll,
+    .snapshot = perf_snapshot,
+};
