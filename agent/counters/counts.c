@@ -49,7 +49,7 @@ static bool is_accounted(const struct event *event,
     return true;
 }
 
-static bool has_stand_in(const struct event *event)
+bool event_is_accounted(const struct event *event)
 {
     int64_t unused;
 
@@ -72,7 +72,7 @@ static void open_thread(pid_t tid, void *context)
         int fd;
 
         /* A process of many threads would need too many descriptors. */
-        if (counts->attached && has_stand_in(tally->event))
+        if (counts->attached && event_is_accounted(tally->event))
             continue;
         if (!tally->event->follows)
             leader_fd = -1;
@@ -126,7 +126,7 @@ static void warn(const struct counts *counts, bool sampled,
     for (size_t i = 0; i < counts->asked.list.count; i++) {
         const struct tally *tally = &counts->tallies[i];
 
-        if (tally->fds.count == 0 && !has_stand_in(tally->event))
+        if (tally->fds.count == 0 && !event_is_accounted(tally->event))
             warnings_add(warnings, "event_missing", "%s is not counted: %s%s",
                          tally->event->name, tally->refusal.why,
                          sampled && event_is_cycles(tally->event)

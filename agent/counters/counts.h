@@ -7,9 +7,13 @@
 #define HPCPROF_COUNTERS_COUNTS_H
 
 #include "agent/counters/family.h"
+#include "agent/events/events.h"
 #include "agent/source.h"
 
 struct counts;
+
+/* Whether the accounts can stand in for it. */
+bool event_is_accounted(const struct event *event);
 
 /* Returns NULL if memory ran out. */
 struct counts *counts_create(const struct target *target, bool attached,
