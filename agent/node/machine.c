@@ -21,17 +21,19 @@ static void keep_what_is_needed(hwloc_topology_t topology)
      * the flag's old name, which every hwloc 2 knows.
      */
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
+#if HWLOC_API_VERSION >= 0x00020100
+    /* This component runs on every CPU in turn, which disturbs the ranks. */
+    hwloc_topology_set_components(
+        topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+#endif
 }
 
 struct machine *machine_load(void)
 {
     struct machine *machine = calloc(1, sizeof(*machine));
 
-    /* hwloc's plugins find devices, and take tens of milliseconds to load. Its
-     * x86 component runs on every CPU in turn, which disturbs the ranks.
-     */
+    /* hwloc's plugins find devices, and take tens of milliseconds to load. */
     setenv("HWLOC_PLUGINS_PATH", "", 1);
-    setenv("HWLOC_COMPONENTS", "-x86", 0);
     setenv("HWLOC_HIDE_ERRORS", "2", 0);
     if (!machine || hwloc_topology_init(&machine->topology) < 0) {
         free(machine);
