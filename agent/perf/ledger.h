@@ -2,7 +2,7 @@
 #ifndef HPCPROF_PERF_LEDGER_H
 #define HPCPROF_PERF_LEDGER_H
 
-#include "agent/perf/recorder.h"
+#include "agent/perf/harvest.h"
 
 /* Zeroed is empty. */
 struct ledger {
@@ -21,7 +21,7 @@ void ledger_clear(struct ledger *ledger);
 uint64_t ledger_weight(const struct ledger *ledger, const struct event *event);
 
 /* Add the samples and their threads to a rank that has its counters already.
- * 'paths' maps the recorder's paths to the rank's. -1 if memory ran out.
+ * 'paths' maps the harvest's paths to the rank's. -1 if memory ran out.
  */
 int ledger_write(const struct ledger *ledger, const uint32_t *paths,
                  struct rank *rank);

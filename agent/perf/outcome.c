@@ -53,10 +53,10 @@ static int add_shortfall(struct rank *rank, struct calltree *tree)
     return add_sample(sampling, heaviest);
 }
 
-int outcome_of_time(const struct recorder *recorder, struct rank *rank,
+int outcome_of_time(const struct harvest *harvest, struct rank *rank,
                     struct calltree *tree)
 {
-    const struct channel *channel = recorder_channel(recorder, NULL);
+    const struct channel *channel = harvest_channel(harvest, NULL);
     struct sampling *sampling = &rank->sampling;
     char why[300];
 
@@ -117,10 +117,10 @@ static const char *why_no_samples(const struct counter *counter)
     return "no samples: the run was too short (try a higher -F)";
 }
 
-int outcome_of_event(const struct recorder *recorder, const struct event *event,
+int outcome_of_event(const struct harvest *harvest, const struct event *event,
                      struct rank *rank)
 {
-    const struct channel *channel = recorder_channel(recorder, event);
+    const struct channel *channel = harvest_channel(harvest, event);
     uint32_t number = rank_event_number(rank, event);
     bool stands_in = !channel->is_open && event_is_cycles(event);
     struct counter *counter;

@@ -11,13 +11,13 @@
 /* Name perf events as the source of time's samples, or say why there are none.
  * CPU time that the samples miss is added, without a stack.
  */
-int outcome_of_time(const struct recorder *recorder, struct rank *rank,
+int outcome_of_time(const struct harvest *harvest, struct rank *rank,
                     struct calltree *tree);
 
 /* Mark an event as sampled, and explain an absence of samples. Where cycles
  * cannot be sampled, CPU time stands in.
  */
-int outcome_of_event(const struct recorder *recorder, const struct event *event,
+int outcome_of_event(const struct harvest *harvest, const struct event *event,
                      struct rank *rank);
 
 #endif

@@ -8,7 +8,7 @@ struct perf_sampling {
     const struct target *target;
     struct warnings *warnings;
     struct events events;
-    struct recorder *recorder;
+    struct harvest *harvest;
     struct ledger ledger;
 };
 
@@ -27,7 +27,7 @@ static void perf_destroy(void *self)
 
     if (!perf)
         return;
-    recorder_destroy(perf->recorder);
+    harvest_destroy(perf->harvest);
     ledger_clear(&perf->ledger);
     events_clear(&perf->events);
     free(perf);
@@ -46,7 +46,7 @@ static void *perf_create(const struct target *target, struct warnings *warnings)
         goto fail;
     perf->target = target;
     perf->warnings = warnings;
-    perf->recorder = recorder_create(&(struct recording){
+    perf->harvest = harvest_create(&(struct harvest_plan){
         .reach = REACH_HELD,
         .pids = &target->pid,
         .pid_count = 1,
@@ -57,7 +57,7 @@ static void *perf_create(const struct target *target, struct warnings *warnings)
         .on_hit = take_hit,
         .context = perf,
     });
-    if (perf->recorder)
+    if (perf->harvest)
         return perf;
 fail:
     warnings_add(warnings, "event_unsampled",
@@ -71,7 +71,7 @@ static int64_t perf_poll(void *self, int64_t now_ns)
     struct perf_sampling *perf = self;
 
     (void)now_ns;
-    return recorder_poll(perf->recorder);
+    return harvest_poll(perf->harvest);
 }
 
 static int perf_snapshot(void *self, struct rank *rank, struct calltree *tree)
@@ -80,19 +80,19 @@ static int perf_snapshot(void *self, struct rank *rank, struct calltree *tree)
     uint32_t *paths;
     int status;
 
-    recorder_poll(perf->recorder);
-    recorder_warn(perf->recorder, perf->warnings);
-    paths = calltree_absorb(tree, recorder_tree(perf->recorder));
+    harvest_poll(perf->harvest);
+    harvest_warn(perf->harvest, perf->warnings);
+    paths = calltree_absorb(tree, harvest_tree(perf->harvest));
     status = paths ? ledger_write(&perf->ledger, paths, rank) : -1;
     free(paths);
-    rank->sampling.lost += recorder_lost(perf->recorder);
+    rank->sampling.lost += harvest_lost(perf->harvest);
     if (status == 0)
         status = warnings_add_all(&rank->warnings, perf->warnings);
     if (status == 0 && !perf->target->preloaded)
-        status = outcome_of_time(perf->recorder, rank, tree);
+        status = outcome_of_time(perf->harvest, rank, tree);
     ARRAY_EACH (event, &perf->events.list)
         if (status == 0)
-            status = outcome_of_event(perf->recorder, event, rank);
+            status = outcome_of_event(perf->harvest, event, rank);
     return status;
 }
 

@@ -1,26 +1,26 @@
-/* recorder.h - call paths from perf events.
+/* harvest.h - call paths from perf events.
  *
  * Each sample's copy of the stack is unwound as it is read, and never stored.
  */
-#ifndef HPCPROF_PERF_RECORDER_H
-#define HPCPROF_PERF_RECORDER_H
+#ifndef HPCPROF_PERF_HARVEST_H
+#define HPCPROF_PERF_HARVEST_H
 
 #include "agent/perf/channels.h"
 #include "common/model/profile.h"
 
-struct recorder;
+struct harvest;
 
 struct hit {
     pid_t pid;
     pid_t tid;
     const struct event *event; /* NULL for time */
-    uint32_t path;             /* in recorder_tree */
+    uint32_t path;             /* in harvest_tree */
     uint64_t weight;
     int64_t time_ns;
 };
 
-/* What to record. The pointers outlive the recorder. */
-struct recording {
+/* What to record. The pointers outlive the harvest. */
+struct harvest_plan {
     enum reach reach;
     const pid_t *pids; /* none for the node */
     size_t pid_count;
@@ -38,26 +38,26 @@ struct recording {
     void *context;
 };
 
-/* Events that are refused stay out, and recorder_channel says why. Returns
+/* Events that are refused stay out, and harvest_channel says why. Returns
  * NULL if memory ran out.
  */
-struct recorder *recorder_create(const struct recording *recording);
-void recorder_destroy(struct recorder *recorder);
+struct harvest *harvest_create(const struct harvest_plan *plan);
+void harvest_destroy(struct harvest *harvest);
 
-/* How one of the recording's events fares, or with NULL, time. */
-const struct channel *recorder_channel(const struct recorder *recorder,
+/* How one of the plan's events fares, or with NULL, time. */
+const struct channel *harvest_channel(const struct harvest *harvest,
                                        const struct event *event);
 
 /* Hand over the samples so far. Returns when to be called next. */
-int64_t recorder_poll(struct recorder *recorder);
+int64_t harvest_poll(struct harvest *harvest);
 
 /* Stop sampling, and hand over the rest. */
-void recorder_stop(struct recorder *recorder);
+void harvest_stop(struct harvest *harvest);
 
-const struct calltree *recorder_tree(const struct recorder *recorder);
-uint64_t recorder_lost(const struct recorder *recorder);
+const struct calltree *harvest_tree(const struct harvest *harvest);
+uint64_t harvest_lost(const struct harvest *harvest);
 
 /* Warn of the limits that have cost it stacks or threads. */
-void recorder_warn(const struct recorder *recorder, struct warnings *warnings);
+void harvest_warn(const struct harvest *harvest, struct warnings *warnings);
 
 #endif

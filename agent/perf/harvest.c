@@ -1,5 +1,5 @@
-/* recorder.c - call paths from perf events. */
-#include "agent/perf/recorder.h"
+/* harvest.c - call paths from perf events. */
+#include "agent/perf/harvest.h"
 
 #include <stdlib.h>
 
@@ -19,8 +19,8 @@
 /* A ring is read when it should be this many times emptier than full. */
 #define HEADROOM 6
 
-struct recorder {
-    struct recording recording;
+struct harvest {
+    struct harvest_plan plan;
     struct event clock;
     struct channels channels;
     struct channel refused; /* stands for all channels if there are no rings */
@@ -61,76 +61,76 @@ static int64_t choose_interval_ns(const struct channels *channels)
                                               : (int64_t)interval_ns;
 }
 
-static int open_channels(struct recorder *recorder)
+static int open_channels(struct harvest *harvest)
 {
-    const struct recording *recording = &recorder->recording;
-    struct channels *channels = &recorder->channels;
-    pid_t bound = recording->pid_count == 1 && recording->reach == REACH_HELD
-                      ? recording->pids[0]
+    const struct harvest_plan *plan = &harvest->plan;
+    struct channels *channels = &harvest->channels;
+    pid_t bound = plan->pid_count == 1 && plan->reach == REACH_HELD
+                      ? plan->pids[0]
                       : 0;
 
-    channels->reach = recording->reach;
-    channels->rate_hz = recording->rate_hz;
-    recorder->interval_ns = NS_PER_S;
-    if (rings_open(&channels->rings, bound, &recorder->refused.refusal) < 0)
+    channels->reach = plan->reach;
+    channels->rate_hz = plan->rate_hz;
+    harvest->interval_ns = NS_PER_S;
+    if (rings_open(&channels->rings, bound, &harvest->refused.refusal) < 0)
         return 0;
-    if (recording->reach == REACH_NODE)
+    if (plan->reach == REACH_NODE)
         add_thread(-1, channels);
-    for (size_t i = 0; i < recording->pid_count; i++)
-        if (!procfs_each(recording->pids[i], add_thread, channels))
-            add_thread(recording->pids[i], channels);
-    if (recording->with_time && !channels_add(channels, &recorder->clock))
+    for (size_t i = 0; i < plan->pid_count; i++)
+        if (!procfs_each(plan->pids[i], add_thread, channels))
+            add_thread(plan->pids[i], channels);
+    if (plan->with_time && !channels_add(channels, &harvest->clock))
         return -1;
-    ARRAY_EACH (event, &recording->events->list)
+    ARRAY_EACH (event, &plan->events->list)
         if (!channels_add(channels, event))
             return -1;
-    recorder->interval_ns = choose_interval_ns(channels);
+    harvest->interval_ns = choose_interval_ns(channels);
     return 0;
 }
 
-struct recorder *recorder_create(const struct recording *recording)
+struct harvest *harvest_create(const struct harvest_plan *plan)
 {
-    struct recorder *recorder = calloc(1, sizeof(*recorder));
+    struct harvest *harvest = calloc(1, sizeof(*harvest));
 
-    if (!recorder)
+    if (!harvest)
         return NULL;
-    recorder->recording = *recording;
-    recorder->clock = (struct event){
+    harvest->plan = *plan;
+    harvest->clock = (struct event){
         .name = "CPU time",
         .type = PERF_TYPE_SOFTWARE,
-        .config = {recording->reach == REACH_NODE ? PERF_COUNT_SW_CPU_CLOCK
+        .config = {plan->reach == REACH_NODE ? PERF_COUNT_SW_CPU_CLOCK
                                                   : PERF_COUNT_SW_TASK_CLOCK}};
-    recorder->unwinder = unwinder_create();
-    if (calltree_init(&recorder->tree) < 0 || !recorder->unwinder ||
-        open_channels(recorder) < 0) {
-        recorder_destroy(recorder);
+    harvest->unwinder = unwinder_create();
+    if (calltree_init(&harvest->tree) < 0 || !harvest->unwinder ||
+        open_channels(harvest) < 0) {
+        harvest_destroy(harvest);
         return NULL;
     }
-    return recorder;
+    return harvest;
 }
 
-void recorder_destroy(struct recorder *recorder)
+void harvest_destroy(struct harvest *harvest)
 {
-    if (!recorder)
+    if (!harvest)
         return;
-    channels_clear(&recorder->channels);
-    unwinder_destroy(recorder->unwinder);
-    calltree_clear(&recorder->tree);
-    free(recorder);
+    channels_clear(&harvest->channels);
+    unwinder_destroy(harvest->unwinder);
+    calltree_clear(&harvest->tree);
+    free(harvest);
 }
 
-const struct channel *recorder_channel(const struct recorder *recorder,
+const struct channel *harvest_channel(const struct harvest *harvest,
                                        const struct event *event)
 {
-    ARRAY_EACH (channel, &recorder->channels.list)
-        if (channel->event == (event ? event : &recorder->clock))
+    ARRAY_EACH (channel, &harvest->channels.list)
+        if (channel->event == (event ? event : &harvest->clock))
             return channel;
-    return &recorder->refused;
+    return &harvest->refused;
 }
 
-static uint32_t path_of(struct recorder *recorder, struct sample_record *sample)
+static uint32_t path_of(struct harvest *harvest, struct sample_record *sample)
 {
-    struct calltree *tree = &recorder->tree;
+    struct calltree *tree = &harvest->tree;
 
     if (!sample->has_registers)
         return calltree_call_name(tree, 0, 0, "[kernel]");
@@ -138,123 +138,123 @@ static uint32_t path_of(struct recorder *recorder, struct sample_record *sample)
         return calltree_call_name(tree, 0, 0, FUNCTION_TRUNCATED);
     if (tree->paths.count >= MOST_DEEP_PATHS)
         sample->stack.size = 0;
-    return unwinder_path(recorder->unwinder, sample->pid, &sample->registers,
+    return unwinder_path(harvest->unwinder, sample->pid, &sample->registers,
                          &sample->stack, tree);
 }
 
-static void take_sample(struct recorder *recorder,
+static void take_sample(struct harvest *harvest,
                         const struct perf_event_header *record)
 {
-    const struct recording *recording = &recorder->recording;
+    const struct harvest_plan *plan = &harvest->plan;
     const struct channel *channel =
-        channels_find(&recorder->channels, record_sample_id(record));
+        channels_find(&harvest->channels, record_sample_id(record));
     struct sample_record sample;
     struct hit hit;
 
     /* Id 0 is the idle task, or a process in another PID namespace. */
     if (!channel || !record_parse_sample(record, !channel->period, &sample) ||
-        sample.pid <= 0 || sample.time_ns < recording->from_ns)
+        sample.pid <= 0 || sample.time_ns < plan->from_ns)
         return;
     hit = (struct hit){
         .pid = sample.pid,
         .tid = sample.tid,
-        .event = channel->event == &recorder->clock ? NULL : channel->event,
-        .path = path_of(recorder, &sample),
+        .event = channel->event == &harvest->clock ? NULL : channel->event,
+        .path = path_of(harvest, &sample),
         .weight = channel->period ? channel->period : sample.period,
         .time_ns = sample.time_ns,
     };
     if (hit.path)
-        recording->on_hit(&hit, recording->context);
+        plan->on_hit(&hit, plan->context);
     else
-        recorder->lost++;
+        harvest->lost++;
 }
 
-static void take_change(struct recorder *recorder, pid_t pid, pid_t parent,
+static void take_change(struct harvest *harvest, pid_t pid, pid_t parent,
                         const char *name)
 {
-    const struct recording *recording = &recorder->recording;
+    const struct harvest_plan *plan = &harvest->plan;
 
-    unwinder_forget(recorder->unwinder, pid);
+    unwinder_forget(harvest->unwinder, pid);
     if (parent)
-        unwinder_fork(recorder->unwinder, parent, pid);
-    if (recording->on_change)
-        recording->on_change(pid, parent, name, recording->context);
+        unwinder_fork(harvest->unwinder, parent, pid);
+    if (plan->on_change)
+        plan->on_change(pid, parent, name, plan->context);
 }
 
 static void take_record(const struct perf_event_header *record, void *context)
 {
-    struct recorder *recorder = context;
+    struct harvest *harvest = context;
     const struct mmap_record *map = (const void *)record;
     const struct comm_record *comm = (const void *)record;
     const struct task_record *task = (const void *)record;
 
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
-        take_sample(recorder, record);
+        take_sample(harvest, record);
         break;
     case PERF_RECORD_MMAP:
-        unwinder_map(recorder->unwinder, (pid_t)map->pid, map->start, map->size,
+        unwinder_map(harvest->unwinder, (pid_t)map->pid, map->start, map->size,
                      map->file_offset, map->path);
         break;
     case PERF_RECORD_COMM:
         if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-            take_change(recorder, (pid_t)comm->pid, 0, comm->name);
+            take_change(harvest, (pid_t)comm->pid, 0, comm->name);
         break;
     case PERF_RECORD_FORK:
         if (task->pid == task->tid)
-            take_change(recorder, (pid_t)task->pid, (pid_t)task->parent, NULL);
+            take_change(harvest, (pid_t)task->pid, (pid_t)task->parent, NULL);
         break;
     case PERF_RECORD_EXIT:
         if (task->pid == task->tid)
-            take_change(recorder, (pid_t)task->pid, 0, NULL);
+            take_change(harvest, (pid_t)task->pid, 0, NULL);
         break;
     case PERF_RECORD_LOST:
-        recorder->lost += ((const struct lost_record *)record)->count;
+        harvest->lost += ((const struct lost_record *)record)->count;
         break;
     default:
         break;
     }
 }
 
-int64_t recorder_poll(struct recorder *recorder)
+int64_t harvest_poll(struct harvest *harvest)
 {
     int64_t now_ns = clock_now_ns();
 
-    rings_drain(&recorder->channels.rings, now_ns, take_record, recorder);
-    return now_ns + recorder->interval_ns;
+    rings_drain(&harvest->channels.rings, now_ns, take_record, harvest);
+    return now_ns + harvest->interval_ns;
 }
 
-void recorder_stop(struct recorder *recorder)
+void harvest_stop(struct harvest *harvest)
 {
-    channels_stop(&recorder->channels);
-    recorder_poll(recorder);
+    channels_stop(&harvest->channels);
+    harvest_poll(harvest);
 }
 
-const struct calltree *recorder_tree(const struct recorder *recorder)
+const struct calltree *harvest_tree(const struct harvest *harvest)
 {
-    return &recorder->tree;
+    return &harvest->tree;
 }
 
-uint64_t recorder_lost(const struct recorder *recorder)
+uint64_t harvest_lost(const struct harvest *harvest)
 {
-    return recorder->lost;
+    return harvest->lost;
 }
 
-void recorder_warn(const struct recorder *recorder, struct warnings *warnings)
+void harvest_warn(const struct harvest *harvest, struct warnings *warnings)
 {
-    const struct rings *rings = &recorder->channels.rings;
+    const struct rings *rings = &harvest->channels.rings;
 
     if (rings->list.count > 0 && rings->cramped &&
         channels_stack_bytes(rings->bytes) < channels_stack_bytes(SIZE_MAX))
         warnings_add(warnings, "small_buffers",
                      "deep stacks from perf events are cut short, since too "
                      "little memory may be locked (raise ulimit -l)");
-    if (recorder->tree.paths.count >= MOST_DEEP_PATHS)
+    if (harvest->tree.paths.count >= MOST_DEEP_PATHS)
         warnings_add(warnings, "too_many_paths",
                      "after %d call paths, samples kept no callers; measure "
                      "for a shorter time",
                      MOST_DEEP_PATHS);
-    ARRAY_EACH (channel, &recorder->channels.list)
+    ARRAY_EACH (channel, &harvest->channels.list)
         if (channel->is_open && channel->refusal.why[0])
             warnings_add(warnings, "partly_sampled",
                          "%s is not sampled on every thread and CPU: %s",
