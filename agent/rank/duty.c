@@ -1,8 +1,9 @@
 /* duty.c - what the leader's verdict leaves a rank to do at its end. */
 #include "agent/rank/duty.h"
 
-#include <stdlib.h>
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "common/shipping/carry.h"
 #include "common/shipping/closing.h"
@@ -73,9 +74,34 @@ static void explain_absence(const struct duty_call *call)
     profile_clear(&note);
 }
 
+static bool is_in_memory(const char *directory)
+{
+    struct statfs system;
+
+    return statfs(directory, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
+/* If rank 0 runs without hpcprof on a node of its own, no part speaks. So the
+ * second node says a line, unless its directory is plainly not shared.
+ */
+static void mention_part(const struct duty_call *call)
+{
+    const struct identity *identity = call->identity;
+
+    if (stored_in(call) && !is_in_memory(stored_in(call)) &&
+        identity->rank - identity->local_rank <= identity->local_size &&
+        roster_elect(stored_in(call)))
+        say("warning: rank 0 was not started through " HPCPROF_COMMAND
+            ", or does not share the output directory; for this node's ranks, "
+            "run: " HPCPROF_COMMAND " report %s",
+            stored_in(call));
+}
+
 /* The roster stays, for ranks that are only late. */
 static void close_part(const struct duty_call *call)
 {
+    if (!call->verdict->speaks)
+        mention_part(call);
     if (!call->verdict->speaks || !is_elected(call))
         return;
     if (call->verdict->unseen > 0)

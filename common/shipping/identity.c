@@ -7,13 +7,20 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/ranklist.h"
 #include "common/shipping/names.h"
-#include "common/shipping/pmi.h"
 
 /* Slurm numbers batch, extern and interactive steps from here up. */
 #define SLURM_SPECIAL_STEPS 0xfffffff0UL
+
+#define MAX_ANCESTORS 8
+
+struct process {
+    char *const *environment;
+    pid_t pid;
+};
 
 /* Each member names variables, of which the first that is set counts. */
 struct launcher_row {
@@ -25,12 +32,24 @@ struct launcher_row {
     const char *local_size;
     const char *id[2];
     const char *nonces[2]; /* all of these tell equal ids apart */
-    bool (*refine)(struct identity *identity); /* false: not this launcher */
+    /* Returns false if it is not this launcher after all. */
+    bool (*refine)(struct identity *identity, const struct process *process);
 };
 
-static bool read_number(const char *variable, uint32_t *number)
+/* 'name' may be NULL. */
+static const char *lookup(const struct process *process, const char *name)
 {
-    const char *text = variable ? getenv(variable) : NULL;
+    size_t length = name ? strlen(name) : 0;
+
+    for (char *const *entry = process->environment; name && *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+static bool read_number(const struct process *process, const char *variable, uint32_t *number)
+{
+    const char *text = lookup(process, variable);
     unsigned long value;
     char *end;
 
@@ -55,36 +74,64 @@ static void set_id(struct identity *identity, const char *text)
     mix_text(identity, text);
 }
 
-static bool refine_openmpi(struct identity *identity)
+static bool refine_openmpi(struct identity *identity, const struct process *process)
 {
-    const char *space = getenv("PMIX_NAMESPACE");
+    const char *space = lookup(process, "PMIX_NAMESPACE");
     const char *last = space ? strrchr(space, '-') : NULL;
     uint32_t programs = 1;
 
     /* From version 5 on it reads prterun-HOST-PID@JOB. */
     if (last && strchr(last, '@'))
         name_clean(identity->id, sizeof(identity->id), last + 1);
-    read_number("OMPI_NUM_APP_CTX", &programs);
+    read_number(process, "OMPI_NUM_APP_CTX", &programs);
     identity->several_programs = programs > 1;
     return true;
 }
 
-static bool refine_hydra(struct identity *identity)
+/* The word after 'option' in a process's command line. */
+static const char *read_option(pid_t pid, const char *option, char *line,
+                               size_t size)
 {
-    char space[PMI_VALUE_BYTES];
-    char value[PMI_VALUE_BYTES];
-    uint32_t fd;
+    ssize_t length = file_read_text(line, size, "/proc/%d/cmdline", pid);
+
+    for (char *word = line; word < line + length; word += strlen(word) + 1)
+        if (strcmp(word, option) == 0 && word + strlen(word) < line + length)
+            return word + strlen(word) + 1;
+    return NULL;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char text[512];
+    const char *line;
+
+    file_read_text(text, sizeof(text), "/proc/%d/status", pid);
+    line = strstr(text, "\nPPid:");
+    return line ? atoi(line + strlen("\nPPid:")) : 0;
+}
+
+/* Hydra exports no id, but tells each of its proxies where mpiexec listens.
+ * Asking on PMI_FD is not safe: Hydra then takes the rank for an MPI program,
+ * and kills the job if it ends without MPI_Finalize.
+ */
+static bool refine_hydra(struct identity *identity,
+                         const struct process *process)
+{
+    pid_t pid = process->pid;
+    char line[1024];
 
     identity->has_pmix = false;
-    if (!read_number("PMI_FD", &fd) ||
-        pmi_ask((int)fd, "get_my_kvsname", "kvsname", space) < 0)
-        return true;
-    /* It reads kvs_PID_SPAWN_RANDOM_HOST. */
-    set_id(identity, sscanf(space, "kvs_%20[0-9]", value) == 1 ? value : space);
-    mix_text(identity, space);
-    if (identity->rank > 0 && !identity_on_one_node(identity) &&
-        pmi_ask((int)fd, "get_appnum", "appnum", value) == 0)
-        identity->several_programs = strcmp(value, "0") != 0;
+    for (int i = 0; i < MAX_ANCESTORS && !identity->id[0] && pid > 1; i++) {
+        const char *port;
+
+        pid = parent_of(pid);
+        port = read_option(pid, "--control-port", line, sizeof(line));
+        if (!port || !strchr(port, ':'))
+            continue;
+        mix_text(identity, port);
+        set_id(identity, strrchr(port, ':') + 1);
+        mix_text(identity, read_option(pid, "--pgid", line, sizeof(line)));
+    }
     return true;
 }
 
@@ -107,24 +154,24 @@ static uint32_t slurm_tasks_on(const char *list, unsigned long node)
     return 0;
 }
 
-static bool refine_slurm(struct identity *identity)
+static bool refine_slurm(struct identity *identity, const struct process *process)
 {
     char id[sizeof(identity->id)];
     uint32_t restarts = 0;
     uint32_t step;
     uint32_t node;
 
-    if (!read_number("SLURM_STEP_ID", &step) || step >= SLURM_SPECIAL_STEPS)
+    if (!read_number(process, "SLURM_STEP_ID", &step) || step >= SLURM_SPECIAL_STEPS)
         return false;
-    read_number("SLURM_RESTART_COUNT", &restarts);
+    read_number(process, "SLURM_RESTART_COUNT", &restarts);
     snprintf(id, sizeof(id), restarts ? "%s.%u.r%u" : "%s.%u", identity->id,
              step, restarts);
     set_id(identity, id);
-    if (getenv("SLURM_HET_SIZE") && getenv("SLURM_STEP_HET_GROUPS"))
+    if (lookup(process, "SLURM_HET_SIZE") && lookup(process, "SLURM_STEP_HET_GROUPS"))
         identity->several_programs = true;
-    if (read_number("SLURM_NODEID", &node))
+    if (read_number(process, "SLURM_NODEID", &node))
         identity->local_size =
-            slurm_tasks_on(getenv("SLURM_STEP_TASKS_PER_NODE"), node);
+            slurm_tasks_on(lookup(process, "SLURM_STEP_TASKS_PER_NODE"), node);
     return true;
 }
 
@@ -166,7 +213,7 @@ static const struct launcher_row launchers[] = {
      .size = {"PMI_SIZE"},
      .local_rank = "MPI_LOCALRANKID",
      .local_size = "MPI_LOCALNRANKS",
-     .nonces = {"I_MPI_HYDRA_UUID"},
+     .id = {"I_MPI_HYDRA_UUID"},
      .refine = refine_hydra},
     {.name = "pals",
      .rank = "PALS_RANKID",
@@ -194,45 +241,46 @@ static const struct launcher_row launchers[] = {
      .id = {"PMI_JOBID"}},
 };
 
-/* Without an id, the batch job or the ranks' common parent stands in. */
-static void improvise_id(struct identity *identity)
+/* Without an id, the batch job stands in. */
+static void improvise_id(struct identity *identity, const struct process *process)
 {
     static const char *const jobs[] = {"SLURM_JOB_ID", "PBS_JOBID",
                                        "LSB_JOBID"};
 
     for (size_t i = 0; i < COUNT_OF(jobs) && !identity->id[0]; i++)
-        if (getenv(jobs[i]))
-            set_id(identity, getenv(jobs[i]));
+        if (lookup(process, jobs[i]))
+            set_id(identity, lookup(process, jobs[i]));
     if (!identity->id[0])
         set_id(identity, identity->launcher);
+    mix_text(identity, lookup(process, "SLURM_STEP_ID"));
 }
 
 static bool try_launcher(struct identity *identity,
-                         const struct launcher_row *row)
+                         const struct process *process, const struct launcher_row *row)
 {
-    *identity = (struct identity){.has_pmix = getenv("PMIX_NAMESPACE") != NULL};
-    if ((row->sign && !getenv(row->sign)) ||
-        !read_number(row->rank, &identity->rank))
+    *identity = (struct identity){.has_pmix = lookup(process, "PMIX_NAMESPACE") != NULL};
+    if ((row->sign && !lookup(process, row->sign)) ||
+        !read_number(process, row->rank, &identity->rank))
         return false;
-    if (!read_number(row->size[0], &identity->size))
-        read_number(row->size[1], &identity->size);
+    if (!read_number(process, row->size[0], &identity->size))
+        read_number(process, row->size[1], &identity->size);
     if (identity->rank > RANK_MAX || identity->size > RANK_MAX + 1 ||
         (identity->size && identity->rank >= identity->size))
         return false;
-    if (!read_number(row->local_rank, &identity->local_rank))
+    if (!read_number(process, row->local_rank, &identity->local_rank))
         identity->local_rank = identity->rank;
-    read_number(row->local_size, &identity->local_size);
+    read_number(process, row->local_size, &identity->local_size);
     snprintf(identity->launcher, sizeof(identity->launcher), "%s", row->name);
     for (size_t i = 0; i < COUNT_OF(row->id); i++) {
-        if (!identity->id[0] && row->id[i] && getenv(row->id[i]))
-            set_id(identity, getenv(row->id[i]));
+        if (!identity->id[0] && lookup(process, row->id[i]))
+            set_id(identity, lookup(process, row->id[i]));
     }
     for (size_t i = 0; i < COUNT_OF(row->nonces); i++)
-        mix_text(identity, row->nonces[i] ? getenv(row->nonces[i]) : NULL);
-    if (row->refine && !row->refine(identity))
+        mix_text(identity, lookup(process, row->nonces[i]));
+    if (row->refine && !row->refine(identity, process))
         return false;
     if (!identity->id[0])
-        improvise_id(identity);
+        improvise_id(identity, process);
     if (identity->size == 1)
         identity->local_size = 1;
     return true;
@@ -240,6 +288,7 @@ static bool try_launcher(struct identity *identity,
 
 void identity_alone(struct identity *identity)
 {
+    const struct process *process = &(struct process){.environment = environ};
     uint32_t job;
 
     *identity = (struct identity){
@@ -247,18 +296,26 @@ void identity_alone(struct identity *identity)
         .key = hash_mix((uint64_t)clock_read_ns(CLOCK_REALTIME)) ^ getpid(),
         .size = 1,
         .local_size = 1};
-    if (read_number("SLURM_JOB_ID", &job))
+    if (read_number(process, "SLURM_JOB_ID", &job))
         snprintf(identity->id, sizeof(identity->id), "%u.p%d", job, getpid());
     else
         snprintf(identity->id, sizeof(identity->id), "%d", getpid());
 }
 
+bool identity_of(struct identity *identity, char *const *environment, pid_t pid)
+{
+    struct process process = {.environment = environment, .pid = pid};
+
+    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+        if (try_launcher(identity, &process, &launchers[i]))
+            return true;
+    return false;
+}
+
 void identity_find(struct identity *identity)
 {
-    for (size_t i = 0; i < COUNT_OF(launchers); i++)
-        if (try_launcher(identity, &launchers[i]))
-            return;
-    identity_alone(identity);
+    if (!identity_of(identity, environ, getpid()))
+        identity_alone(identity);
 }
 
 bool is_launcher(const char *program)

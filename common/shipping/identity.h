@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct identity {
     char launcher[16]; /* "slurm", "openmpi", "hydra", ..., or "none" */
@@ -17,10 +18,11 @@ struct identity {
     bool has_pmix;
 };
 
-/* Read the environment. Under Hydra this talks on PMI_FD, which is safe only
- * before the application starts.
- */
+/* Of this process. */
 void identity_find(struct identity *identity);
+
+/* Of any process. Returns false if no launcher started it. */
+bool identity_of(struct identity *identity, char *const *environment, pid_t pid);
 
 /* As for a process that no launcher started. */
 void identity_alone(struct identity *identity);
