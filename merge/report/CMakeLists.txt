@@ -12,7 +12,4 @@ add_custom_command(OUTPUT page_source.c
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(report STATIC ${sources} page_source.c)
-target_link_libraries(report PUBLIC diff options lib::jansson m)
-if(TARGET merger)
-    target_link_libraries(report PUBLIC merger)
-endif()
+target_link_libraries(report PUBLIC diff merger options lib::jansson m)

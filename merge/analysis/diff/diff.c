@@ -185,8 +185,9 @@ static void set_sampled_noise(const struct comparison *comparison,
     double variance = change->a * comparison->a.period / ranks_a +
                       change->b * comparison->b.period / ranks_b;
 
-    change->noise = STANDARD_ERRORS * sqrt(variance) +
-                    comparison->drift * larger(change) + SMALLEST_SHARE * whole;
+    change->noise = hypot(STANDARD_ERRORS * sqrt(variance),
+                          comparison->drift * larger(change)) +
+                    SMALLEST_SHARE * whole;
 }
 
 static void set_noise(const struct comparison *comparison)

@@ -1,5 +1,4 @@
 /* measure.c - the single figures by which jobs are compared and gated. */
-#include "merge/analysis/diff/over.h"
 #include "merge/analysis/diff/measure.h"
 
 const struct measure_name measure_names[MEASURE_COUNT] = {
@@ -29,11 +28,11 @@ double measure_of(const struct job *job, enum measure measure)
         [MEASURE_COMMUNICATION] = job->efficiency.communication,
         [MEASURE_SERIALISATION] = job->efficiency.serialisation,
         [MEASURE_TRANSFER] = job->efficiency.transfer,
-        [MEASURE_USEFUL] = (*over_ranks(job)).useful_s.mean,
-        [MEASURE_MPI] = (*over_ranks(job)).mpi_s.mean,
-        [MEASURE_WAIT] = (*over_ranks(job)).wait_s.mean,
-        [MEASURE_CPU] = (*over_ranks(job)).cpu_s.mean,
-        [MEASURE_MEMORY] = (*over_ranks(job)).peak_rss_bytes.max,
+        [MEASURE_USEFUL] = job->over_ranks.useful_s.mean,
+        [MEASURE_MPI] = job->over_ranks.mpi_s.mean,
+        [MEASURE_WAIT] = job->over_ranks.wait_s.mean,
+        [MEASURE_CPU] = job->over_ranks.cpu_s.mean,
+        [MEASURE_MEMORY] = job->over_ranks.peak_rss_bytes.max,
         [MEASURE_FINDINGS] = (double)job->findings.count,
         [MEASURE_MISSING] = (double)ranklist_count(&job->missing),
     };

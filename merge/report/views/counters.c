@@ -1,5 +1,4 @@
 /* counters.c - the views of what was counted, over the job and by rank. */
-#include "merge/analysis/diff/over.h"
 #include <math.h>
 #include <string.h>
 
@@ -141,7 +140,7 @@ static void add_stat_row(struct table *table, const char *name,
 static void add_stat_times(struct table *table)
 {
     const struct job *job = table->job;
-    const struct over *over = &(*over_ranks(job));
+    const struct rank_spreads *over = &job->over_ranks;
     double wall[STAT_RANK_COLUMNS] = {0}, mpi[STAT_RANK_COLUMNS] = {0};
     double wait[STAT_RANK_COLUMNS] = {0}, memory[STAT_RANK_COLUMNS] = {0};
 

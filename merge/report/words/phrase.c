@@ -1,5 +1,4 @@
 /* phrase.c - a job's facts in words that every format shares. */
-#include "merge/analysis/diff/over.h"
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -97,7 +96,7 @@ static const char *memory_request(struct pool *pool, double bytes)
 const char *phrase_memory(struct pool *pool, const struct job *job,
                           const char *separator)
 {
-    double rank_bytes = (*over_ranks(job)).peak_rss_bytes.max, node_bytes = NAN;
+    double rank_bytes = job->over_ranks.peak_rss_bytes.max, node_bytes = NAN;
     const char *text = "";
 
     ARRAY_EACH (node, &job->nodes)

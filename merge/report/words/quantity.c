@@ -57,9 +57,9 @@ const char *quantity_count(struct pool *pool, double count)
 {
     if (!isfinite(count))
         return "-";
-    if (fabs(count) >= 1e12)
-        return pool_printf(pool, "%.3g", count);
     count = round(count);
+    if (fabs(count) >= 1e9)
+        return pool_printf(pool, "%.2e", count);
     if (fabs(count) < 1000)
         return pool_printf(pool, "%.0f", count + 0.0);
     return pool_printf(pool, "%s,%03.0f",
