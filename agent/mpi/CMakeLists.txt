@@ -1,0 +1,1 @@
+hpcprof_library(mpi_source . source)

@@ -1,0 +1,68 @@
+/* collectives.c - hooks for collectives, and for making communicators. */
+#include "plugins/mpi/abi/hooks.h"
+
+static const uint8_t roles[] = {
+    [PATTERN_BARRIER] = RECORD_BARRIER, [PATTERN_ALL] = RECORD_N_TO_N,
+    [PATTERN_SOME] = RECORD_N_TO_N,     [PATTERN_BROADCAST] = RECORD_BROADCAST,
+    [PATTERN_REDUCE] = RECORD_REDUCE,
+};
+
+void collective_begin(struct wrapped *self, MPI_Comm handle,
+                      enum pattern pattern, int root)
+{
+    struct operation *operation = &self->post.operation;
+    struct comm *comm = comm_find(handle);
+
+    self->post.comm = comm;
+    self->post.kind = POST_OPAQUE;
+    *operation = (struct operation){.role = roles[pattern]};
+    if (!comm || !comm->id)
+        return;
+    self->post.kind = POST_COLLECTIVE;
+    operation->key = operation_key(hash_mix(~comm->id), ++comm->collectives);
+    operation->previous = comm->last_collective;
+    operation->posted = call_moment(&self->call);
+    operation->peer = comm->members;
+    if (is_root(self, root))
+        operation->flags = RECORD_ROOT;
+    if (pattern <= PATTERN_ALL && !comm->is_inter &&
+        self->form == FORM_BLOCKING)
+        operation->flags = RECORD_SYNCHRONISES;
+    comm->last_collective = self->call.start;
+    if (comm->shared)
+        comm->shared->collectives = comm->collectives;
+    self->call.thread->open->collective = comm->id;
+}
+
+void collective_end(struct wrapped *self)
+{
+    struct operation *operation = &self->post.operation;
+
+    /* With nothing to exchange, MPI may return at once. */
+    if (operation->role != RECORD_BARRIER && self->call.bytes == 0)
+        operation->flags &= ~RECORD_SYNCHRONISES;
+    post_end(self);
+}
+
+void derive_end(struct wrapped *self, const MPI_Comm *made)
+{
+    const struct comm *parent = self->post.comm;
+
+    if (self->ok && parent)
+        comm_derive(*made, self->form == FORM_BLOCKING ? *made : parent->handle,
+                    self->post.operation.key);
+    collective_end(self);
+}
+
+void gather_end(struct wrapped *self, const MPI_Comm *made, int tag)
+{
+    if (self->ok)
+        comm_gather(*made, tag);
+}
+
+void comm_free_begin(struct wrapped *self, const MPI_Comm *comm)
+{
+    (void)self;
+    if (comm && *comm != library.world && *comm != library.self)
+        comm_forget(*comm);
+}

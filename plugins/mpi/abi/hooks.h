@@ -1,0 +1,164 @@
+/* hooks.h - what the generated wrappers call; calls.txt says which calls what.
+ *
+ * A hook that is given the address of a status argument may replace
+ * MPI_STATUS_IGNORE with a status of its own.
+ */
+#ifndef HPCPROF_MPI_HOOKS_H
+#define HPCPROF_MPI_HOOKS_H
+
+#include "plugins/mpi/abi/requests.h"
+
+#pragma GCC visibility push(hidden)
+
+enum form {
+    FORM_BLOCKING,
+    FORM_REQUEST,
+    FORM_PERSISTENT,
+};
+
+/* The requests given to a call, as they were before it. */
+struct batch {
+    int count;
+    int decider; /* an index, or -1 if watching did not tell */
+    const MPI_Request *live;
+    MPI_Request *handles;
+    MPI_Request only;
+};
+
+/* One call in its wrapper. Only what its hooks use is initialised. */
+struct wrapped {
+    struct call call;
+    enum form form;
+    bool ok;
+    MPI_Request *request; /* the one that it returns, unless it blocks */
+    struct post post;
+    struct post sent; /* the other half of an exchange */
+    struct batch batch;
+    MPI_Status status;
+};
+
+extern const shim_function wrappers[CALL_COUNT];
+
+static inline bool wrapped_enter(struct wrapped *self, enum call_id id,
+                                 enum form form, MPI_Request *request,
+                                 struct shim_thread *thread)
+{
+    self->form = form;
+    self->request = request;
+    return call_enter(&self->call, id, thread);
+}
+
+static inline void wrapped_return(struct wrapped *self, int result)
+{
+    recorder_lock();
+    self->call.end = recorder_now();
+    self->ok = result == MPI_SUCCESS;
+    if (recorder.delayed)
+        recorder_check_delay(&self->call);
+}
+
+/* Lets a hook read the status even if the application ignores it. */
+static inline void poll_begin(struct wrapped *self, MPI_Status **status)
+{
+    if (*status == MPI_STATUS_IGNORE)
+        *status = &self->status;
+}
+
+/* lifecycle.c */
+void finalize_begin(struct wrapped *self);
+void finalize_end(struct wrapped *self);
+void pcontrol_end(struct wrapped *self, int level);
+
+/* messages.c */
+void send_begin(struct wrapped *self, MPI_Comm comm, int dest, int tag);
+void send_end(struct wrapped *self);
+void receive_begin(struct wrapped *self, MPI_Comm comm, int source, int tag,
+                   MPI_Status **status);
+void receive_end(struct wrapped *self, const MPI_Status *status);
+void exchange_begin(struct wrapped *self, MPI_Comm comm, int dest, int send_tag,
+                    int source, int tag, MPI_Status **status);
+void exchange_end(struct wrapped *self, const MPI_Status *status);
+void probe_begin(struct wrapped *self, MPI_Comm comm, int source,
+                 MPI_Status **status);
+void probe_end(struct wrapped *self, MPI_Comm comm, const MPI_Status *status,
+               enum record_role role);
+void iprobe_end(struct wrapped *self, MPI_Comm comm, int source,
+                const int *flag, const MPI_Status *status,
+                enum record_role role);
+void local_end(struct wrapped *self);
+void opaque_end(struct wrapped *self);
+
+/* Ends a call that has made self->post, in whichever form. */
+void post_end(struct wrapped *self);
+
+/* completions.c; 'flag' is NULL for a call that blocks. */
+void start_end(struct wrapped *self, int count, const MPI_Request *requests);
+void wait_begin(struct wrapped *self, const MPI_Request *request,
+                MPI_Status **status);
+void test_begin(struct wrapped *self, const MPI_Request *request,
+                MPI_Status **status);
+void wait_end(struct wrapped *self, const int *flag, const MPI_Status *status);
+void any_begin(struct wrapped *self, int count, const MPI_Request *requests,
+               MPI_Status **status);
+void any_end(struct wrapped *self, const int *flag, const int *index,
+             const MPI_Status *status);
+void many_begin(struct wrapped *self, int count, const MPI_Request *requests,
+                MPI_Status **statuses);
+void waitall_begin(struct wrapped *self, int count, const MPI_Request *requests,
+                   MPI_Status **statuses);
+void all_end(struct wrapped *self, const int *flag, const MPI_Status *statuses);
+void some_end(struct wrapped *self, const int *count, const int *indices,
+              const MPI_Status *statuses);
+void cancel_begin(struct wrapped *self, const MPI_Request *request);
+void request_free_begin(struct wrapped *self, const MPI_Request *request);
+
+/* watch.c: finding out which of the batch's requests holds a call up. */
+void watch_until_complete(struct wrapped *self);
+void watch_once(struct wrapped *self);
+
+/* collectives.c */
+enum pattern {
+    PATTERN_BARRIER,
+    PATTERN_ALL,  /* each member needs data from every other */
+    PATTERN_SOME, /* each may need data from any other */
+    PATTERN_BROADCAST,
+    PATTERN_REDUCE,
+};
+
+#define NO_ROOT MPI_PROC_NULL
+
+void collective_begin(struct wrapped *self, MPI_Comm comm, enum pattern pattern,
+                      int root);
+void collective_end(struct wrapped *self);
+void derive_end(struct wrapped *self, const MPI_Comm *made);
+void gather_end(struct wrapped *self, const MPI_Comm *made, int tag);
+void comm_free_begin(struct wrapped *self, const MPI_Comm *comm);
+
+/* bytes.c, for a call that has succeeded. Those that take 'self' are for
+ * collectives.
+ */
+bool is_root(const struct wrapped *self, int root);
+int partners(const struct wrapped *self);
+int own_rank(const struct wrapped *self);
+int own_size(const struct wrapped *self);
+int neighbours(MPI_Comm comm);
+uint64_t bytes_v(int n, const void *counts, size_t width, MPI_Datatype type);
+uint64_t bytes_w(int n, const void *counts, size_t width,
+                 const MPI_Datatype *types);
+
+#define BYTES_V(n, counts, type) bytes_v(n, counts, sizeof(*(counts)), type)
+#define BYTES_W(n, counts, types) bytes_w(n, counts, sizeof(*(counts)), types)
+
+/* The type of no elements need not be valid. */
+static inline uint64_t bytes(MPI_Count count, MPI_Datatype type)
+{
+    MPI_Count size = 0;
+
+    if (count > 0)
+        library.Type_size_x(type, &size);
+    return size > 0 ? (uint64_t)count * size : 0;
+}
+
+#pragma GCC visibility pop
+
+#endif

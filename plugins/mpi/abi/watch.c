@@ -1,0 +1,106 @@
+/* watch.c - finding out which of several requests holds a call up.
+ *
+ * MPI_Request_get_status leaves a request as it is, so the application's own
+ * call still completes them all, with the same statuses and errors.
+ */
+#include "plugins/mpi/abi/hooks.h"
+
+/* After this the wait is left to MPI, which may know to sleep, or that another
+ * of the requests has failed.
+ */
+#define PATIENCE_NS NS_PER_S
+
+enum progress {
+    PROGRESS_COMPLETE,
+    PROGRESS_PENDING,
+    PROGRESS_FAILED,
+};
+
+/* The lock is let go, since MPI may run for long. */
+static enum progress look_at(MPI_Request handle, int64_t until, int64_t *now)
+{
+    int complete = 0;
+    int result;
+
+    recorder_unlock();
+    do {
+        result =
+            library.Request_get_status(handle, &complete, MPI_STATUS_IGNORE);
+        *now = recorder_now();
+    } while (result == MPI_SUCCESS && !complete && *now < until);
+    recorder_lock();
+    if (result != MPI_SUCCESS)
+        return PROGRESS_FAILED;
+    return complete ? PROGRESS_COMPLETE : PROGRESS_PENDING;
+}
+
+/* Requests of files, windows and the user may advance only in a real wait. */
+static bool find_unwatchable(struct batch *batch)
+{
+    for (int i = 0; i < batch->count; i++) {
+        const struct request *request = request_find(batch->handles[i]);
+
+        if (request && request->active && request->post.kind == POST_OPAQUE) {
+            batch->decider = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static const struct request *find_watchable(MPI_Request handle)
+{
+    const struct request *request = request_find(handle);
+
+    return request && request->active && request->post.kind >= POST_MESSAGE
+               ? request
+               : NULL;
+}
+
+/* The last request to take at least an eighth of the longest decides. */
+void watch_until_complete(struct wrapped *self)
+{
+    struct batch *batch = &self->batch;
+    int64_t since = self->call.start;
+    int64_t until = since + (int64_t)(PATIENCE_NS * recorder.ticks_per_ns);
+    enum progress progress = PROGRESS_COMPLETE;
+    int64_t longest = 0;
+
+    if (find_unwatchable(batch))
+        return;
+    for (int i = 0; i < batch->count && progress == PROGRESS_COMPLETE; i++) {
+        const struct request *request = find_watchable(batch->handles[i]);
+        int64_t now;
+
+        if (!request)
+            continue;
+        call_awaits(&self->call, post_peer(&request->post));
+        self->call.thread->open->collective =
+            request->post.kind == POST_COLLECTIVE ? request->post.comm->id : 0;
+        progress = look_at(batch->handles[i], until, &now);
+        if (now - since > longest)
+            longest = now - since;
+        if (8 * (now - since) >= longest || progress == PROGRESS_PENDING)
+            batch->decider = i;
+        since = now;
+    }
+}
+
+void watch_once(struct wrapped *self)
+{
+    for (int i = 0; i < self->batch.count; i++) {
+        MPI_Request handle = self->batch.handles[i];
+        struct request *request;
+
+        if (!find_watchable(handle) ||
+            look_at(handle, 0, &self->call.end) == PROGRESS_COMPLETE)
+            continue;
+        request = request_find(handle);
+        if (request) {
+            request->seen_pending = self->call.end;
+            self->call.peer = post_peer(&request->post);
+            recorder.section->polling.peer = self->call.peer;
+        }
+        return;
+    }
+}

@@ -1,0 +1,61 @@
+/* keeper.h - the fixed-size sample of operations; see model/mpi_sample.h. */
+#ifndef HPCPROF_MPI_KEEPER_H
+#define HPCPROF_MPI_KEEPER_H
+
+#include "common/base/hash.h"
+#include "plugins/mpi/recorder/history.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The rank's side of one message or collective, from its post onwards. */
+struct operation {
+    uint64_t key;     /* 0 if partners cannot agree on one */
+    int64_t previous; /* the start of the channel's previous post */
+    struct moment posted;
+    int32_t peer; /* for a collective, the number of members */
+    int32_t tag;
+    uint8_t role;
+    uint8_t flags;
+};
+
+/* The least weight / draw that is kept. It only rises. */
+extern double keeper_threshold;
+
+void keeper_start(int world_size);
+void keeper_keep(const struct operation *operation, const struct call *call,
+                 double weight);
+
+static inline uint64_t operation_key(uint64_t channel, uint64_t sequence)
+{
+    return hash_mix(channel + sequence) | 1;
+}
+
+static inline struct moment call_moment(const struct call *call)
+{
+    return (struct moment){.number = history.count, .at = call->start};
+}
+
+/* 'call' has completed the operation. Most offers cost one comparison. */
+static inline void keeper_offer(const struct operation *operation,
+                                const struct call *call)
+{
+    double weight = (double)(call->end - operation->previous);
+
+    if (weight > keeper_threshold * mpi_key_draw(operation->key) &&
+        operation->key)
+        keeper_keep(operation, call, weight);
+}
+
+/* As keeper_offer, for the one operation that stands for the whole call. */
+static inline void keeper_decide(struct operation *operation, struct call *call)
+{
+    if (!operation->key)
+        return;
+    call_judge(call);
+    operation->flags |= RECORD_DECIDES;
+    keeper_offer(operation, call);
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,44 @@
+/* sites.h - the table of places from which MPI is called. */
+#ifndef HPCPROF_MPI_SITES_H
+#define HPCPROF_MPI_SITES_H
+
+#include "plugins/mpi/plugin.h"
+
+#pragma GCC visibility push(hidden)
+
+#define SITE_BUCKETS 1024
+
+struct site {
+    const void *caller;
+    uint16_t call; /* enum call_id */
+    uint16_t id;
+    bool polls;     /* it has made an empty poll */
+    uint8_t misses; /* empty polls since it last found something, modulo 256 */
+    struct site *older; /* in the same bucket */
+    struct section_site *totals;
+    int64_t polled;     /* the ticks of those empty polls */
+    int64_t step_ticks; /* from its calls' ends to the thread's next calls */
+    int64_t steps;
+};
+
+extern struct site *site_buckets[SITE_BUCKETS];
+
+/* Never fails: in a full table, each call's further callers share a site. */
+struct site *site_add(enum call_id call, const void *caller);
+
+static inline struct site **site_bucket(const void *caller)
+{
+    return &site_buckets[((uintptr_t)caller >> 2) % SITE_BUCKETS];
+}
+
+static inline struct site *site_find(enum call_id call, const void *caller)
+{
+    for (struct site *site = *site_bucket(caller); site; site = site->older)
+        if (site->caller == caller && site->call == call)
+            return site;
+    return site_add(call, caller);
+}
+
+#pragma GCC visibility pop
+
+#endif
