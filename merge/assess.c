@@ -76,7 +76,7 @@ static int check_selection(const struct pile *pile,
         return error_set(
             err, "there is no rank %u: the job's ranks are 0 to %u",
             ranks->ranges.items[ranks->ranges.count - 1].last, size - 1);
-    if (ledger_count(&pile->colophon.ledger, ranks) == 0)
+    if (books_count(&pile->colophon.books, ranks) == 0)
         return error_set(err, "rank %s left no data",
                          ranklist_format(ranks, text, sizeof(text)));
     return 0;
@@ -86,10 +86,11 @@ static int run(struct assessment *assessment, const struct job_query *query,
                FILE *copy, struct job *job)
 {
     struct pile *pile = assessment->pile;
-    /* Until the ledger is closed, it needs the ranks that are not selected too.
+    /* Until the books are closed, they need the ranks that are not selected
+     * too.
      */
     const struct pile_reader reader = {
-        .ranks = pile->colophon.ledger.closed ? assessment->selected : NULL,
+        .ranks = pile->colophon.books.closed ? assessment->selected : NULL,
         .visit = add_rank,
         .context = assessment,
         .copy = copy,
@@ -111,7 +112,7 @@ struct job *assess(struct pile *pile, const struct job_query *query,
         query->ranks && query->ranks->ranges.count > 0 ? query->ranks : NULL;
     const struct tables_input input = {.common = &pile->common,
                                        .warnings = &pile->colophon.warnings,
-                                       .ledger = &pile->colophon.ledger,
+                                       .books = &pile->colophon.books,
                                        .selected = selected,
                                        .event = query->event,
                                        .running = running,

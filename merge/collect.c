@@ -202,7 +202,7 @@ static int adopt_colophon(struct pile *pile, const struct block *block, int fd,
     status =
         block_load(block, fd, offset, &colophon_schema, &pile->colophon, err);
     if (status == 0)
-        status = ledger_validate(&pile->colophon.ledger, err);
+        status = books_validate(&pile->colophon.books, err);
     if (status == 0 &&
         warnings_add_all(&pile->stored_warnings, &pile->colophon.warnings) < 0)
         status = out_of_memory(err);

@@ -10,7 +10,7 @@ const struct schema batch_schema = SCHEMA(NESTED(ARRAY, ranks, &rank_schema));
 
 #define SELF struct colophon
 const struct schema colophon_schema = SCHEMA(
-    FIELD(TEXT, version), NESTED(STRUCT, ledger, &ledger_schema),
+    FIELD(TEXT, version), NESTED(STRUCT, books, &books_schema),
     NESTED(STRUCT, warnings, &warnings_schema), FIELD(U64, journals_stamp));
 #undef SELF
 

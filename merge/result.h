@@ -9,8 +9,8 @@
 
 #include <stdio.h>
 
+#include "merge/analysis/books.h"
 #include "merge/analysis/job.h"
-#include "merge/analysis/ledger.h"
 
 /* BLOCK_RANKS. As a struct profile has the same key, it reads one's ranks too.
  */
@@ -21,7 +21,7 @@ struct batch {
 /* BLOCK_END. */
 struct colophon {
     char *version; /* of the hpcprof whose tables the digest has */
-    struct ledger ledger;
+    struct books books;
     struct warnings warnings; /* those of the merge itself */
     uint64_t journals_stamp;  /* of the journals that were folded in and kept */
 };

@@ -205,7 +205,7 @@ static int visit(void *context, size_t index, void *item, struct error *err)
 
     ARRAY_EACH (rank, &((struct item *)item)->batch.ranks) {
         if (rank->rank <= stream->last_rank ||
-            !ledger_find(&stream->pile->colophon.ledger, rank->rank))
+            !books_find(&stream->pile->colophon.books, rank->rank))
             return refuse_list(stream->pile, err);
         stream->last_rank = rank->rank;
         stream->visited++;
@@ -267,7 +267,7 @@ int pile_read(struct pile *pile, const struct pile_reader *reader,
     status = status < 0 ? error_set(err, "out of memory reading ranks")
                         : relay_run(&relay, err);
     if (status == 0 &&
-        stream.visited != ledger_count(&pile->colophon.ledger, reader->ranks))
+        stream.visited != books_count(&pile->colophon.books, reader->ranks))
         status = refuse_list(pile, err);
     ARRAY_CLEAR(&stream.slices);
     return status;

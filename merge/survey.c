@@ -313,17 +313,17 @@ static int by_text(const void *left, const void *right)
     return order ? order : text_order(a->text, b->text);
 }
 
-static int open_ledger(struct survey *survey)
+static int open_books(struct survey *survey)
 {
     struct pile *pile = survey->pile;
 
     SORT(&pile->seats, by_rank);
     SORT(&pile->common.warnings.list, by_text);
-    schema_clear(&ledger_schema, &pile->colophon.ledger);
+    schema_clear(&books_schema, &pile->colophon.books);
     ARRAY_EACH (seat, &pile->seats) {
         survey->any_stored |= is_stored(pile, seat);
-        if (ledger_open(&pile->colophon.ledger, seat->rank, seat->start_unix_ns,
-                        seat->wall_ns) < 0)
+        if (books_open(&pile->colophon.books, seat->rank, seat->start_unix_ns,
+                       seat->wall_ns) < 0)
             return -1;
     }
     return 0;
@@ -371,7 +371,7 @@ static int run(struct survey *survey, struct error *err)
                              ? pile->flaw.text
                              : "no rank has left data: the job has only just "
                                "started, or was killed at once");
-    if (open_ledger(survey) < 0 ||
+    if (open_books(survey) < 0 ||
         (survey->any_stored && warnings_add_all(&pile->colophon.warnings,
                                                 &pile->stored_warnings) < 0))
         return error_set(err, "out of memory listing ranks");
@@ -399,7 +399,7 @@ int pile_survey(struct pile *pile, void (*progress)(double done),
                    ? error_set(err, "out of memory")
                    : 0;
     if (pile->results > 0)
-        survey.launch_rank = pile->colophon.ledger.accounts.items[0].rank + 1;
+        survey.launch_rank = pile->colophon.books.accounts.items[0].rank + 1;
     pile->digest.block.kind = 0;
     gethostname(survey.host, sizeof(survey.host) - 1);
     make_schemas(&survey);

@@ -99,7 +99,8 @@ static int add_caller(struct keys *arcs, struct job *job,
     row = &job->callers.items[index];
     row->function = arc[0];
     row->caller = arc[1];
-    row->self += cost->self;
+    row->self +=
+        cost->in_call ? cost->total.sum + cost->total.value : cost->self;
     if (!cost->repeats_arc)
         row->total += cost->total.sum + cost->total.value;
     return 0;
@@ -115,7 +116,8 @@ static int list_callers(const struct costs *costs, struct pass *pass)
         uint32_t arc[2] = {listed[cost->function],
                            listed[costs->calls.items[cost->parent].function]};
 
-        if (status == 0 && cost->parent && cost->total.ranks > 0)
+        if (status == 0 && cost->parent && !cost->inner &&
+            cost->total.ranks > 0)
             status = add_caller(&arcs, pass->job, cost, arc);
     }
     keys_clear(&arcs);

@@ -129,6 +129,9 @@ static const char *mpi_stem(const char *module, const char *name)
     const char *stem = name + (*name == 'P' || *name == 'p');
     enum code_kind kind;
 
+    /* Open MPI's MPI_Finalize jumps here, and leaves no frame of its own. */
+    if (strcmp(name, "ompi_mpi_finalize") == 0)
+        return "finalize";
     if (strncasecmp(stem, "MPI_", 4) != 0 || !isalpha((unsigned char)stem[4]))
         return NULL;
     if (*stem == 'M' && isupper((unsigned char)stem[4]))

@@ -14,6 +14,18 @@ static void find_recursion(const struct call_cost *calls,
         }
 }
 
+static void describe(struct call_cost *calls, const struct outline *outline,
+                     uint32_t index)
+{
+    struct call_cost *call = &calls[index];
+
+    call->parent = outline_parent(outline, index);
+    call->function = outline_function(outline, index);
+    call->inner = calls[call->parent].in_call;
+    call->in_call = call->inner || outline_is_mpi_call(outline, index);
+    call->owner = call->inner ? calls[call->parent].owner : call->function;
+}
+
 /* Keep up with the outline, to which other parts add. */
 static int extend(struct costs *costs, const struct outline *outline)
 {
@@ -27,10 +39,8 @@ static int extend(struct costs *costs, const struct outline *outline)
         !ARRAY_GROW(&costs->frames,
                     outline->source->frames.count - costs->frames.count))
         return -1;
-    for (uint32_t i = known; i < costs->calls.count; i++) {
-        costs->calls.items[i].parent = outline_parent(outline, i);
-        costs->calls.items[i].function = outline_function(outline, i);
-    }
+    for (uint32_t i = known; i < costs->calls.count; i++)
+        describe(costs->calls.items, outline, i);
     return 0;
 }
 
@@ -53,7 +63,7 @@ static void add_sample(struct costs *costs, const struct pass *pass,
                        const struct sample *sample, uint32_t leaf)
 {
     struct call_cost *call = &costs->calls.items[leaf];
-    struct function_cost *function = &costs->functions.items[call->function];
+    struct function_cost *function = &costs->functions.items[call->owner];
     double weight = (double)sample->weight;
 
     call->rank_self += weight;
@@ -63,7 +73,7 @@ static void add_sample(struct costs *costs, const struct pass *pass,
     }
     if (sample->count > 0)
         function->variance += weight * weight / (double)sample->count;
-    if (leaf == pass->outline.calls[sample->path] &&
+    if (!call->in_call && leaf == pass->outline.calls[sample->path] &&
         !pass->readings[sample->path].hidden)
         costs->frames
             .items[pass->outline.source->paths.items[sample->path].frame] +=
@@ -73,7 +83,7 @@ static void add_sample(struct costs *costs, const struct pass *pass,
 static void close_call(struct costs *costs, struct call_cost *call,
                        uint32_t rank, uint64_t program)
 {
-    struct function_cost *function = &costs->functions.items[call->function];
+    struct function_cost *function = &costs->functions.items[call->owner];
     double total = call->rank_total + call->rank_self;
 
     if (call->total.ranks == 0)
@@ -81,7 +91,7 @@ static void close_call(struct costs *costs, struct call_cost *call,
     call->self += call->rank_self;
     tally_add(&call->total, rank, program, total);
     tally_add(&function->self, rank, program, call->rank_self);
-    if (!call->recursive)
+    if (!call->recursive && !call->inner)
         tally_add(&function->total, rank, program, total);
     costs->calls.items[call->parent].rank_total += total;
     call->rank_self = 0;
@@ -127,6 +137,8 @@ static void mark_functions(struct costs *costs, const struct pass *pass)
 
     for (size_t i = 1; i < outline->named.count; i++)
         functions[calls[i].function].named |= outline->named.items[i];
+    ARRAY_EACH (call, &costs->calls)
+        functions[call->function].named |= call->inner && call->total.ranks > 0;
     for (size_t path = 0; path < outline->source->paths.count; path++) {
         const struct call_cost *call = &calls[outline->calls[path]];
         const struct call_cost *leaf = &calls[outline->leaves[path]];

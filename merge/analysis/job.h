@@ -90,7 +90,9 @@ struct job_line {
 };
 
 /* Functions, calls, callers and lines hold seconds, asleep or not, or counts
- * of job.event. Functions that only a stack names come last, with NAN times.
+ * of job.event. All time below an MPI call is that function's own, and only
+ * job.calls looks inside. Functions that are only there, or only in a stack,
+ * come last, with NAN times.
  */
 struct job_function {
     char *name;

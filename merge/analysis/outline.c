@@ -100,6 +100,15 @@ uint32_t outline_mpi_call(struct outline *outline, uint32_t parent,
     return add_call(outline, parent, add_function(outline, MPI_MODULE, name));
 }
 
+bool outline_is_mpi_call(const struct outline *outline, uint32_t call)
+{
+    const struct calltree *tree = &outline->tree;
+
+    return text_order(
+               tree->modules.items[path_function(tree, call)->module].path,
+               MPI_MODULE) == 0;
+}
+
 int outline_name(struct outline *outline, uint32_t call)
 {
     size_t calls = outline->tree.paths.count;

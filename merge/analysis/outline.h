@@ -35,6 +35,8 @@ void outline_clear(struct outline *outline);
 uint32_t outline_mpi_call(struct outline *outline, uint32_t parent,
                           const char *name);
 
+bool outline_is_mpi_call(const struct outline *outline, uint32_t call);
+
 /* Have the functions of a call's stack listed, even if they took no time. */
 int outline_name(struct outline *outline, uint32_t call);
 

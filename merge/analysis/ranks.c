@@ -133,7 +133,7 @@ static int ranks_finish(void *self, struct pass *pass)
     (void)self;
     ARRAY_EACH (row, &pass->job->ranks) {
         const struct account *account =
-            ledger_find(pass->input.ledger, row->rank);
+            books_find(pass->input.books, row->rank);
         double finalize_s = fmax(0, account->finalize_s);
 
         row->mpi_s += finalize_s;

@@ -180,13 +180,13 @@ static struct site *finalize_site(struct sites *sites, struct pass *pass)
 
 static int add_finalize(struct sites *sites, struct pass *pass)
 {
-    const struct ledger *ledger = pass->input.ledger;
+    const struct books *books = pass->input.books;
     struct site *site = NULL;
 
     for (size_t i = 0; i < pass->job->ranks.count; i++) {
         const struct span *span = &pass->extras.items[i].span;
         uint32_t rank = pass->job->ranks.items[i].rank;
-        double wait_s = fmax(0, ledger_find(ledger, rank)->finalize_s);
+        double wait_s = fmax(0, books_find(books, rank)->finalize_s);
 
         if (span->timing != TIMING_INTERCEPTED || span->cut)
             continue;
@@ -197,7 +197,7 @@ static int add_finalize(struct sites *sites, struct pass *pass)
 
         site->row.wait_s += wait_s;
         if (wait_s > 0 && blame_add(&site->blames[WAIT_FINALIZE], rank,
-                                    (int32_t)ledger->last_rank, wait_s, 0) < 0)
+                                    (int32_t)books->last_rank, wait_s, 0) < 0)
             return -1;
     }
     return 0;

@@ -122,8 +122,8 @@ int tables_add(struct tables *tables, const struct rank *rank)
     pass->span = span_measure(rank, &pass->crew);
     /* A node's processes are no one job, and wait for no common end. */
     pass->span.cut |= input->common->launch.mode == LAUNCH_NODE;
-    if (!input->ledger->closed)
-        ledger_add(input->ledger, rank, &pass->span);
+    if (!input->books->closed)
+        books_add(input->books, rank, &pass->span);
     if (input->selected && !ranklist_has(input->selected, rank->rank))
         return 0;
     choose_event(tables, rank);
@@ -135,11 +135,11 @@ int tables_add(struct tables *tables, const struct rank *rank)
     return 0;
 }
 
-static int list_missing(struct job *job, const struct ledger *ledger)
+static int list_missing(struct job *job, const struct books *books)
 {
     uint32_t next = 0;
 
-    ARRAY_EACH (account, &ledger->accounts) {
+    ARRAY_EACH (account, &books->accounts) {
         if (account->rank > next &&
             ranklist_add(&job->missing, next, account->rank - 1) < 0)
             return -1;
@@ -154,19 +154,19 @@ static const char *state_name(const struct tables_input *input)
 {
     if (input->running)
         return "running";
-    if (input->ledger->outcome == OUTCOME_FINISHED)
+    if (input->books->outcome == OUTCOME_FINISHED)
         return "finished";
-    return input->ledger->outcome == OUTCOME_FAILED ? "failed" : "interrupted";
+    return input->books->outcome == OUTCOME_FAILED ? "failed" : "interrupted";
 }
 
 static int describe(struct job *job, const struct tables_input *input)
 {
-    job->start_unix_ns = input->ledger->first_unix_ns;
-    job->wall_s = seconds(input->ledger->longest_ns);
+    job->start_unix_ns = input->books->first_unix_ns;
+    job->wall_s = seconds(input->books->longest_ns);
     if (schema_copy(&launch_schema, &job->launch, &input->common->launch) < 0 ||
         text_set(&job->state, state_name(input)) < 0 ||
         text_set(&job->event, input->event) < 0 ||
-        list_missing(job, input->ledger) < 0)
+        list_missing(job, input->books) < 0)
         return -1;
     if (input->selected)
         return schema_copy(&ranklist_schema, &job->selected, input->selected);
@@ -209,8 +209,8 @@ int tables_finish(struct tables *tables, struct error *err)
     const struct tables_input *input = &pass->input;
     int status;
 
-    if (!input->ledger->closed)
-        ledger_close(input->ledger, input->common->nodes.count <= 1);
+    if (!input->books->closed)
+        books_close(input->books, input->common->nodes.count <= 1);
     status = describe(pass->job, input);
     for (size_t i = 0; status == 0 && i < COUNT_OF(parts); i++)
         if (parts[i]->finish)

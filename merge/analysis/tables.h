@@ -2,15 +2,15 @@
 #ifndef HPCPROF_TABLES_H
 #define HPCPROF_TABLES_H
 
+#include "merge/analysis/books.h"
 #include "merge/analysis/job.h"
-#include "merge/analysis/ledger.h"
 
 /* All of it must outlive the tables. */
 struct tables_input {
     const struct profile *common;    /* its ranks are not looked at */
     const struct warnings *warnings; /* those of the merge itself */
-    /* If it is still open, every rank must be added, and it gets closed. */
-    struct ledger *ledger;
+    /* If they are still open, every rank must be added, and they get closed. */
+    struct books *books;
     const struct ranklist *selected; /* NULL for all */
     const char *event;               /* NULL for time */
     bool running;
@@ -24,7 +24,7 @@ struct tables;
 struct tables *tables_create(const struct tables_input *input, struct job *job);
 void tables_destroy(struct tables *tables);
 
-/* Add ranks of the ledger in rank order. -1 if memory ran out. */
+/* Add ranks of the books in rank order. -1 if memory ran out. */
 int tables_add(struct tables *tables, const struct rank *rank);
 
 /* Fails if the event was not recorded, or for lack of memory. */

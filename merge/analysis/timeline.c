@@ -25,8 +25,8 @@ struct timeline {
 static void plan(struct timeline *timeline, struct pass *pass)
 {
     const struct tables_input *input = &pass->input;
-    double wall_s = seconds(input->ledger->longest_ns);
-    size_t ranks = ledger_count(input->ledger, input->selected);
+    double wall_s = seconds(input->books->longest_ns);
+    size_t ranks = books_count(input->books, input->selected);
 
     timeline->ranks_per_track = (ranks + TRACKS_MAX - 1) / TRACKS_MAX;
     timeline->bins = (size_t)fmax(1, fmin(BINS_MAX, floor(wall_s / BIN_MIN_S)));
@@ -99,7 +99,7 @@ static double start_s(const struct pass *pass, const struct rank *rank)
     if (pass->input.common->launch.mode < LAUNCH_ATTACH)
         return 0;
     return fmax(0, ((double)rank->start_unix_ns -
-                    (double)pass->input.ledger->first_unix_ns) /
+                    (double)pass->input.books->first_unix_ns) /
                        1e9);
 }
 

@@ -1,10 +1,10 @@
-/* ledger.h - what no rank can tell alone: where the job's window ends, who
+/* books.h - what no rank can tell alone: where the job's window ends, who
  * caused how much waiting, and how the job ended.
  *
- * A result stores it, so that a few ranks can be judged without the rest.
+ * A result stores them, so that a few ranks can be judged without the rest.
  */
-#ifndef HPCPROF_LEDGER_H
-#define HPCPROF_LEDGER_H
+#ifndef HPCPROF_BOOKS_H
+#define HPCPROF_BOOKS_H
 
 #include "common/base/ranklist.h"
 #include "merge/analysis/crew.h"
@@ -40,7 +40,7 @@ struct account {
     double end_s; /* of its window, from the job's start */
 };
 
-struct ledger {
+struct books {
     ARRAY(struct account) accounts; /* one per rank present, in rank order */
     int64_t first_unix_ns;          /* the earliest start */
     int64_t longest_ns;             /* the longest run */
@@ -53,26 +53,26 @@ struct ledger {
     double outcome_s; /* when the outcome was decided */
 };
 
-extern const struct schema ledger_schema;
+extern const struct schema books_schema;
 
 struct span span_measure(const struct rank *rank, const struct crew *crew);
 
 /* Open every account in rank order, add each rank once, and then close. Only
  * opening can fail, for lack of memory.
  */
-int ledger_open(struct ledger *ledger, uint32_t rank, int64_t start_unix_ns,
-                int64_t wall_ns);
-void ledger_add(struct ledger *ledger, const struct rank *rank,
-                const struct span *span);
-void ledger_close(struct ledger *ledger, bool one_node);
+int books_open(struct books *books, uint32_t rank, int64_t start_unix_ns,
+               int64_t wall_ns);
+void books_add(struct books *books, const struct rank *rank,
+               const struct span *span);
+void books_close(struct books *books, bool one_node);
 
 /* NULL if the rank is not present. */
-struct account *ledger_find(const struct ledger *ledger, uint32_t rank);
+struct account *books_find(const struct books *books, uint32_t rank);
 
 /* How many of 'ranks' (NULL for all) are present. */
-size_t ledger_count(const struct ledger *ledger, const struct ranklist *ranks);
+size_t books_count(const struct books *books, const struct ranklist *ranks);
 
-/* Check a stored ledger. */
-int ledger_validate(const struct ledger *ledger, struct error *err);
+/* Check stored books. */
+int books_validate(const struct books *books, struct error *err);
 
 #endif

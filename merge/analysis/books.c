@@ -1,5 +1,5 @@
-/* ledger.c - what no rank can tell alone. */
-#include "merge/analysis/ledger.h"
+/* books.c - what no rank can tell alone. */
+#include "merge/analysis/books.h"
 
 #include <math.h>
 #include <signal.h>
@@ -12,8 +12,8 @@ static const struct schema account_schema =
     SCHEMA(FIELD(U32, rank), FIELD(REAL, finalize_s), FIELD(REAL, caused_s));
 #undef SELF
 
-#define SELF struct ledger
-const struct schema ledger_schema =
+#define SELF struct books
+const struct schema books_schema =
     SCHEMA(NESTED(ARRAY, accounts, &account_schema), FIELD(I64, first_unix_ns),
            FIELD(I64, longest_ns), FIELD(U32, last_rank), FIELD(U32, outcome),
            FIELD(BOOL, closed));
@@ -64,18 +64,18 @@ struct span span_measure(const struct rank *rank, const struct crew *crew)
     return span;
 }
 
-int ledger_open(struct ledger *ledger, uint32_t rank, int64_t start_unix_ns,
-                int64_t wall_ns)
+int books_open(struct books *books, uint32_t rank, int64_t start_unix_ns,
+               int64_t wall_ns)
 {
-    struct account *account = ARRAY_PUSH(&ledger->accounts);
+    struct account *account = ARRAY_PUSH(&books->accounts);
 
     if (!account)
         return -1;
     account->rank = rank;
-    if (ledger->accounts.count == 1 || start_unix_ns < ledger->first_unix_ns)
-        ledger->first_unix_ns = start_unix_ns;
-    if (wall_ns > ledger->longest_ns)
-        ledger->longest_ns = wall_ns;
+    if (books->accounts.count == 1 || start_unix_ns < books->first_unix_ns)
+        books->first_unix_ns = start_unix_ns;
+    if (wall_ns > books->longest_ns)
+        books->longest_ns = wall_ns;
     return 0;
 }
 
@@ -84,32 +84,32 @@ static int by_rank(const void *key, const void *item)
     return ORDER(*(const uint32_t *)key, ((const struct account *)item)->rank);
 }
 
-struct account *ledger_find(const struct ledger *ledger, uint32_t rank)
+struct account *books_find(const struct books *books, uint32_t rank)
 {
-    struct account *accounts = ledger->accounts.items;
+    struct account *accounts = books->accounts.items;
 
-    if (rank < ledger->accounts.count && accounts[rank].rank == rank)
+    if (rank < books->accounts.count && accounts[rank].rank == rank)
         return &accounts[rank];
-    return accounts ? bsearch(&rank, accounts, ledger->accounts.count,
+    return accounts ? bsearch(&rank, accounts, books->accounts.count,
                               sizeof(*accounts), by_rank)
                     : NULL;
 }
 
-size_t ledger_count(const struct ledger *ledger, const struct ranklist *ranks)
+size_t books_count(const struct books *books, const struct ranklist *ranks)
 {
     size_t count = 0;
 
-    ARRAY_EACH (account, &ledger->accounts)
+    ARRAY_EACH (account, &books->accounts)
         count += !ranks || ranklist_has(ranks, account->rank);
     return count;
 }
 
 /* An instant of a rank, in seconds from the job's start, on the common clock.
  */
-static double job_instant_s(const struct ledger *ledger,
-                            const struct rank *rank, int64_t instant_ns)
+static double job_instant_s(const struct books *books, const struct rank *rank,
+                            int64_t instant_ns)
 {
-    long double ns = (long double)rank->start_unix_ns - ledger->first_unix_ns +
+    long double ns = (long double)rank->start_unix_ns - books->first_unix_ns +
                      instant_ns - rank->start_ns + rank->mpi.clock_offset_ns;
 
     return (double)(ns / 1e9L);
@@ -144,7 +144,7 @@ static enum outcome rank_outcome(const struct rank *rank,
 }
 
 /* A failure that follows a request to end is only its consequence. */
-static void add_outcome(struct ledger *ledger, const struct rank *rank,
+static void add_outcome(struct books *books, const struct rank *rank,
                         const struct span *span)
 {
     enum outcome outcome = rank_outcome(rank, span);
@@ -162,70 +162,70 @@ static void add_outcome(struct ledger *ledger, const struct rank *rank,
         at_ns = rank->end.told_ns;
         outcome = OUTCOME_INTERRUPTED;
     }
-    at_s = job_instant_s(ledger, rank, at_ns);
+    at_s = job_instant_s(books, rank, at_ns);
     /* A rank that just vanished tells nothing of when, or why. */
     if (outcome == OUTCOME_INTERRUPTED && !told)
         at_s = INFINITY;
     /* Launchers end the other ranks within moments, and clocks differ. */
     if (outcome == OUTCOME_FAILED)
         at_s -= 0.05;
-    if (ledger->outcome == OUTCOME_FINISHED || at_s < ledger->outcome_s) {
-        ledger->outcome = outcome;
-        ledger->outcome_s = at_s;
+    if (books->outcome == OUTCOME_FINISHED || at_s < books->outcome_s) {
+        books->outcome = outcome;
+        books->outcome_s = at_s;
     }
 }
 
-void ledger_add(struct ledger *ledger, const struct rank *rank,
-                const struct span *span)
+void books_add(struct books *books, const struct rank *rank,
+               const struct span *span)
 {
-    struct account *account = ledger_find(ledger, rank->rank);
+    struct account *account = books_find(books, rank->rank);
 
     account->span = *span;
-    account->end_s = job_instant_s(ledger, rank, window_end_ns(rank));
-    ledger->estimated |= span->timing == TIMING_ESTIMATED;
-    ledger->unaligned |=
+    account->end_s = job_instant_s(books, rank, window_end_ns(rank));
+    books->estimated |= span->timing == TIMING_ESTIMATED;
+    books->unaligned |=
         span->timing == TIMING_INTERCEPTED && !rank->mpi.clock_aligned;
     ARRAY_EACH (wait, &rank->mpi.waits) {
-        struct account *cause = ledger_find(ledger, (uint32_t)wait->cause);
+        struct account *cause = books_find(books, (uint32_t)wait->cause);
 
         if (cause && cause != account && wait->wait_ns > 0)
             cause->caused_s += seconds(wait->wait_ns);
     }
-    add_outcome(ledger, rank, span);
+    add_outcome(books, rank, span);
 }
 
-void ledger_close(struct ledger *ledger, bool one_node)
+void books_close(struct books *books, bool one_node)
 {
     /* Without a common clock: ranks leave MPI_Init at nearly one instant. */
-    bool by_length = ledger->estimated || (ledger->unaligned && !one_node);
+    bool by_length = books->estimated || (books->unaligned && !one_node);
     struct account *last = NULL;
 
-    ARRAY_EACH (account, &ledger->accounts) {
+    ARRAY_EACH (account, &books->accounts) {
         if (by_length)
             account->end_s = account->span.window_s;
         if (account->span.timing >= TIMING_ESTIMATED &&
             (!last || account->end_s > last->end_s))
             last = account;
     }
-    ledger->closed = true;
+    books->closed = true;
     if (!last)
         return;
-    ledger->last_rank = last->rank;
-    ARRAY_EACH (account, &ledger->accounts)
+    books->last_rank = last->rank;
+    ARRAY_EACH (account, &books->accounts)
         if (account->span.timing >= TIMING_ESTIMATED && !account->span.cut) {
             account->finalize_s = last->end_s - account->end_s;
             last->caused_s += account->finalize_s;
         }
 }
 
-int ledger_validate(const struct ledger *ledger, struct error *err)
+int books_validate(const struct books *books, struct error *err)
 {
-    const struct account *accounts = ledger->accounts.items;
+    const struct account *accounts = books->accounts.items;
 
-    if (!ledger->closed || ledger->accounts.count == 0 ||
-        ledger->longest_ns < 0 || ledger->last_rank > RANK_MAX)
+    if (!books->closed || books->accounts.count == 0 || books->longest_ns < 0 ||
+        books->last_rank > RANK_MAX)
         return error_set(err, "its list of ranks is missing");
-    for (size_t i = 0; i < ledger->accounts.count; i++)
+    for (size_t i = 0; i < books->accounts.count; i++)
         if (accounts[i].rank > RANK_MAX ||
             (i > 0 && accounts[i].rank <= accounts[i - 1].rank))
             return error_set(err, "its list of ranks is out of order");
