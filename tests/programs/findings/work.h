@@ -9,8 +9,8 @@
 /* A macro, so that the samples fall in the caller and not in a helper. */
 #define WORK_US(microseconds)                                                  \
     do {                                                                       \
-        int64_t work_end_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) +         \
-                              (microseconds)*NS_PER_US;                        \
+        int64_t work_end_ns =                                                  \
+            clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + (microseconds)*NS_PER_US; \
                                                                                \
         while (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) < work_end_ns)           \
             for (volatile int work_turn = 0; work_turn < 20000; work_turn++)   \
