@@ -161,10 +161,11 @@ static double steady_growth_bytes(const struct rank *rank)
     if (count < 2 * STEPS + 2)
         return 0;
     /* The last point may have been taken after the memory was released. */
-    for (size_t i = 0; i <= STEPS; i++)
-        rss[i] =
-            (double)rank->timeline.items[(count - 2) * (STEPS + i) / STEPS / 2]
-                .rss_bytes;
+    for (size_t i = 0; i <= STEPS; i++) {
+        size_t point = (count - 2) * (STEPS + i) / STEPS / 2;
+
+        rss[i] = (double)rank->timeline.items[point].rss_bytes;
+    }
     for (size_t i = 0; i < STEPS; i++)
         if (rss[i] <= 0 ||
             rss[i + 1] - rss[i] <= (rss[STEPS] - rss[0]) / (3 * STEPS))
