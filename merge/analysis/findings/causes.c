@@ -12,7 +12,7 @@ struct step {
     int32_t rank;
     uint32_t site;
     int64_t wait_ns;
-    struct tally tally;
+    struct weighing weighing;
 };
 
 struct steps {
@@ -71,14 +71,14 @@ static double weigh_step(const struct rank *rank, const struct sample *sample,
     return (sample->tag & TAG_SITE_MASK) == step->site;
 }
 
-static int tally_cause(const struct rank *rank, void *context)
+static int weigh_cause(const struct rank *rank, void *context)
 {
     struct steps *steps = context;
 
     for (size_t i = 0; i < steps->count; i++)
         if (steps->list[i].rank == (int64_t)rank->rank)
-            tally_rank(steps->inquiry, &steps->list[i].tally, rank, weigh_step,
-                       &steps->list[i]);
+            weighing_add(steps->inquiry, &steps->list[i].weighing, rank,
+                         weigh_step, &steps->list[i]);
     return 0;
 }
 
@@ -94,11 +94,11 @@ static void visit(struct steps *steps, struct ranklist *ranks,
 }
 
 static double time_in_s(const struct inquiry *inquiry,
-                        const struct tally *tally, const char *function)
+                        const struct weighing *weighing, const char *function)
 {
     double time_s = 0;
 
-    ARRAY_EACH (entry, &tally->entries)
+    ARRAY_EACH (entry, &weighing->entries)
         if (same_text(path_function(inquiry->tree, entry->path)->name,
                       function))
             time_s += entry->balance.ours_s;
@@ -115,10 +115,10 @@ static const char *name_step(struct inquiry *inquiry, struct step *step)
     ARRAY_EACH (finding, &inquiry->job->findings)
         if (same_text(finding->kind, "imbalance") && finding->function &&
             ranklists_meet(&step->wait->causes, &finding->ranks) &&
-            time_in_s(inquiry, &step->tally, finding->function) >=
-                0.1 * step->tally.total.ours_s)
+            time_in_s(inquiry, &step->weighing, finding->function) >=
+                0.1 * step->weighing.total.ours_s)
             return finding->function;
-    path = tally_explain(inquiry, &step->tally).cause.path;
+    path = weighing_explain(inquiry, &step->weighing).cause.path;
     return path ? path_function(inquiry->tree, path)->name : NULL;
 }
 
@@ -142,12 +142,12 @@ void name_wait_causes(struct inquiry *inquiry)
     for (size_t i = 0; i < steps.count; i++)
         if (inquiry_rank(inquiry, steps.list[i].rank))
             inquiry_list(inquiry, &ranks, (uint32_t)steps.list[i].rank);
-    visit(&steps, &ranks, tally_cause);
+    visit(&steps, &ranks, weigh_cause);
     for (size_t i = 0; i < steps.count; i++) {
         struct step *step = &steps.list[i];
 
         step->wait->cause_function =
             inquiry_copy(inquiry, name_step(inquiry, step));
-        tally_clear(&step->tally);
+        weighing_clear(&step->weighing);
     }
 }

@@ -80,8 +80,8 @@ static void show_site(struct inquiry *inquiry, struct job_finding *finding,
     double bytes = site->sent_bytes ? (double)site->sent_bytes / calls
                                     : mean_message_bytes(inquiry->job);
     struct phrase load = site->sent_bytes
-                             ? say(" with %s each", say_bytes(bytes).text)
-                             : say("%s", "");
+                             ? phrase_of(" with %s each", say_bytes(bytes).text)
+                             : phrase_of("%s", "");
 
     finding_locate_site(inquiry, finding, site);
     finding_evidence(inquiry, finding, "Where", "%s",
@@ -89,7 +89,7 @@ static void show_site(struct inquiry *inquiry, struct job_finding *finding,
     finding_evidence(
         inquiry, finding, NULL, "%s over all ranks, in %s call%s%s",
         say_seconds(unexplained_s(site)).text,
-        calls < 10 ? say("%.0f", calls).text : say_number(calls).text,
+        calls < 10 ? phrase_of("%.0f", calls).text : say_number(calls).text,
         calls == 1 ? "" : "s", load.text);
     finding_advice(inquiry, finding, "%s",
                    bytes < SMALL_MESSAGE_BYTES

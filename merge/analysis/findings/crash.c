@@ -55,8 +55,9 @@ static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
     if (!path || path >= inquiry->tree->paths.count)
         return;
     if (own != path)
-        stack = say("%s%s%s", say_frame(inquiry->tree, call ? call : path).text,
-                    own ? " < " : "", stack.text);
+        stack = phrase_of("%s%s%s",
+                          say_frame(inquiry->tree, call ? call : path).text,
+                          own ? " < " : "", stack.text);
     if (exact)
         finding_evidence(inquiry, finding, "Stack", "%s", stack.text);
     else
@@ -74,14 +75,15 @@ static void show_memory(struct inquiry *inquiry, struct job_finding *finding,
     const struct job_node *node = facts->row->node < job->nodes.count
                                       ? &job->nodes.items[facts->row->node]
                                       : NULL;
-    struct phrase against = say("no limit is known");
+    struct phrase against = phrase_of("no limit is known");
 
     if (peak <= 0 || !node)
         return;
     if (limit > 0)
-        against = say("the limit is %s", say_bytes(limit).text);
+        against = phrase_of("the limit is %s", say_bytes(limit).text);
     else if (node->node.topology.memory_bytes > 0)
-        against = say("the node has %s",
+        against =
+            phrase_of("the node has %s",
                       say_bytes((double)node->node.topology.memory_bytes).text);
     finding_evidence(inquiry, finding, "Memory",
                      "rank %u peaked at %s, its node's ranks at %s; %s",
@@ -123,8 +125,8 @@ static struct phrase say_place(const struct inquiry *inquiry,
                        ? frames_own(inquiry->frames, fate_path(outcome->first))
                        : 0;
 
-    return own ? say(" in %s", say_frame(inquiry->tree, own).text)
-               : say("%s", "");
+    return own ? phrase_of(" in %s", say_frame(inquiry->tree, own).text)
+               : phrase_of("%s", "");
 }
 
 void find_crash(struct inquiry *inquiry, const struct outcome *outcome)

@@ -53,8 +53,8 @@ static bool is_significant(const struct balance *balance)
                sqrt(balance->ours_variance + balance->theirs_variance);
 }
 
-void tally_rank(struct inquiry *inquiry, struct tally *tally,
-                const struct rank *rank, weigh_fn *weigh, const void *context)
+void weighing_add(struct inquiry *inquiry, struct weighing *weighing,
+                  const struct rank *rank, weigh_fn *weigh, const void *context)
 {
     if (frames_meet(inquiry->frames, rank) < 0) {
         inquiry->failed = true;
@@ -62,7 +62,7 @@ void tally_rank(struct inquiry *inquiry, struct tally *tally,
     }
     ARRAY_EACH (sample, &rank->sampling.samples) {
         uint32_t own = frames_own(inquiry->frames, sample->path);
-        struct tally_entry *entry;
+        struct weighed_path *entry;
         double factor;
 
         if (!sample_in_window(rank, sample) ||
@@ -71,22 +71,22 @@ void tally_rank(struct inquiry *inquiry, struct tally *tally,
         factor = weigh(rank, sample, context);
         if (factor == 0)
             continue;
-        entry = ARRAY_PUSH(&tally->entries);
+        entry = ARRAY_PUSH(&weighing->entries);
         if (!entry) {
             inquiry->failed = true;
             return;
         }
         entry->path = own ? own : sample->path;
         entry->balance = balance_of(sample, factor);
-        balance_add(&tally->total, &entry->balance);
+        balance_add(&weighing->total, &entry->balance);
         if (sample_is_io(inquiry->frames, sample))
-            tally->io_excess_s += balance_excess_s(&entry->balance);
+            weighing->io_excess_s += balance_excess_s(&entry->balance);
     }
 }
 
 struct visit {
     struct inquiry *inquiry;
-    struct tally *tally;
+    struct weighing *weighing;
     weigh_fn *weigh;
     const void *context;
 };
@@ -95,17 +95,17 @@ static int visit_rank(const struct rank *rank, void *context)
 {
     struct visit *visit = context;
 
-    tally_rank(visit->inquiry, visit->tally, rank, visit->weigh,
-               visit->context);
+    weighing_add(visit->inquiry, visit->weighing, rank, visit->weigh,
+                 visit->context);
     return 0;
 }
 
-void tally_ranks(struct inquiry *inquiry, struct tally *tally,
-                 const struct ranklist *ranks, weigh_fn *weigh,
-                 const void *context)
+void weighing_add_ranks(struct inquiry *inquiry, struct weighing *weighing,
+                        const struct ranklist *ranks, weigh_fn *weigh,
+                        const void *context)
 {
     const struct witness *witness = inquiry->witness;
-    struct visit visit = {inquiry, tally, weigh, context};
+    struct visit visit = {inquiry, weighing, weigh, context};
 
     if (ranks->ranges.count &&
         witness->each_rank(witness, ranks, visit_rank, &visit) < 0)
@@ -119,47 +119,48 @@ static void scale_theirs(struct balance *balance, double factor)
     balance->theirs_variance *= factor * factor;
 }
 
-void tally_scale_theirs(struct tally *tally, double factor)
+void weighing_scale_theirs(struct weighing *weighing, double factor)
 {
-    ARRAY_EACH (entry, &tally->entries)
+    ARRAY_EACH (entry, &weighing->entries)
         scale_theirs(&entry->balance, factor);
-    scale_theirs(&tally->total, factor);
+    scale_theirs(&weighing->total, factor);
 }
 
-void tally_clear(struct tally *tally)
+void weighing_clear(struct weighing *weighing)
 {
-    ARRAY_CLEAR(&tally->entries);
-    *tally = (struct tally){0};
+    ARRAY_CLEAR(&weighing->entries);
+    *weighing = (struct weighing){0};
 }
 
 static int compare_paths(const void *left, const void *right)
 {
-    const struct tally_entry *a = left;
-    const struct tally_entry *b = right;
+    const struct weighed_path *a = left;
+    const struct weighed_path *b = right;
 
     return (a->path > b->path) - (a->path < b->path);
 }
 
-static void join_equal_paths(struct tally *tally)
+static void join_equal_paths(struct weighing *weighing)
 {
-    struct tally_entry *entries = tally->entries.items;
+    struct weighed_path *entries = weighing->entries.items;
     size_t count = 1;
 
-    qsort(entries, tally->entries.count, sizeof(*entries), compare_paths);
-    for (size_t i = 1; i < tally->entries.count; i++) {
+    qsort(entries, weighing->entries.count, sizeof(*entries), compare_paths);
+    for (size_t i = 1; i < weighing->entries.count; i++) {
         if (entries[i].path == entries[count - 1].path)
             balance_add(&entries[count - 1].balance, &entries[i].balance);
         else
             entries[count++] = entries[i];
     }
-    tally->entries.count = count;
+    weighing->entries.count = count;
 }
 
 static void sum_functions(const struct calltree *tree,
-                          const struct tally *tally, struct function_sum *sums)
+                          const struct weighing *weighing,
+                          struct function_sum *sums)
 {
-    for (size_t i = 0; i < tally->entries.count; i++) {
-        const struct tally_entry *entry = &tally->entries.items[i];
+    for (size_t i = 0; i < weighing->entries.count; i++) {
+        const struct weighed_path *entry = &weighing->entries.items[i];
         double excess_s = balance_excess_s(&entry->balance);
 
         balance_add(&sums[path_frame(tree, entry->path)->function].self,
@@ -244,18 +245,20 @@ static struct lead find_cause(const struct inquiry *inquiry,
     return holder.path ? holder : first;
 }
 
-struct excess tally_explain(struct inquiry *inquiry, struct tally *tally)
+struct excess weighing_explain(struct inquiry *inquiry,
+                               struct weighing *weighing)
 {
     const struct calltree *tree = inquiry->tree;
-    struct excess excess = {.total = tally->total, .io_s = tally->io_excess_s};
+    struct excess excess = {.total = weighing->total,
+                            .io_s = weighing->io_excess_s};
     struct function_sum *sums;
 
-    if (!tally->entries.count)
+    if (!weighing->entries.count)
         return excess;
     sums = calloc(tree->functions.count, sizeof(*sums));
     if (sums) {
-        join_equal_paths(tally);
-        sum_functions(tree, tally, sums);
+        join_equal_paths(weighing);
+        sum_functions(tree, weighing, sums);
         for (size_t i = 0; i < tree->functions.count; i++)
             if (sums[i].best_path && is_significant(&sums[i].self))
                 offer_lead(&excess,
@@ -265,7 +268,7 @@ struct excess tally_explain(struct inquiry *inquiry, struct tally *tally)
         inquiry->failed = true;
     }
     free(sums);
-    tally_clear(tally);
+    weighing_clear(weighing);
     return excess;
 }
 
@@ -318,7 +321,7 @@ struct excess excess_between(struct inquiry *inquiry,
 {
     struct sides sides = {0};
     struct ranklist both = {0};
-    struct tally tally = {0};
+    struct weighing weighing = {0};
     size_t our_count;
     size_t their_count;
 
@@ -330,11 +333,11 @@ struct excess excess_between(struct inquiry *inquiry,
     if (our_count && their_count) {
         sides.ours_factor = 1.0 / (double)our_count;
         sides.theirs_factor = 1.0 / (double)their_count;
-        tally_ranks(inquiry, &tally, &both, weigh_sides, &sides);
+        weighing_add_ranks(inquiry, &weighing, &both, weigh_sides, &sides);
     }
     ranklist_clear(&sides.ours);
     ranklist_clear(&both);
-    return tally_explain(inquiry, &tally);
+    return weighing_explain(inquiry, &weighing);
 }
 
 bool excess_is_sleep(const struct excess *excess)

@@ -17,14 +17,14 @@ struct balance {
     double theirs_asleep_s;
 };
 
-struct tally_entry {
+struct weighed_path {
     uint32_t path; /* cut back to the user's code, if it has any */
     struct balance balance;
 };
 
 /* Zeroed is empty. */
-struct tally {
-    ARRAY(struct tally_entry) entries;
+struct weighing {
+    ARRAY(struct weighed_path) entries;
     struct balance total;
     double io_excess_s;
 };
@@ -35,13 +35,14 @@ struct tally {
 typedef double weigh_fn(const struct rank *rank, const struct sample *sample,
                         const void *context);
 
-void tally_ranks(struct inquiry *inquiry, struct tally *tally,
-                 const struct ranklist *ranks, weigh_fn *weigh,
-                 const void *context);
-void tally_rank(struct inquiry *inquiry, struct tally *tally,
-                const struct rank *rank, weigh_fn *weigh, const void *context);
-void tally_scale_theirs(struct tally *tally, double factor);
-void tally_clear(struct tally *tally);
+void weighing_add_ranks(struct inquiry *inquiry, struct weighing *weighing,
+                        const struct ranklist *ranks, weigh_fn *weigh,
+                        const void *context);
+void weighing_add(struct inquiry *inquiry, struct weighing *weighing,
+                  const struct rank *rank, weigh_fn *weigh,
+                  const void *context);
+void weighing_scale_theirs(struct weighing *weighing, double factor);
+void weighing_clear(struct weighing *weighing);
 
 struct lead {
     uint32_t path; /* the function's call path with the most excess */
@@ -64,8 +65,9 @@ static inline double balance_excess_s(const struct balance *balance)
     return balance->ours_s - balance->theirs_s;
 }
 
-/* Explain the tally, and clear it. */
-struct excess tally_explain(struct inquiry *inquiry, struct tally *tally);
+/* Explain the weighing, and clear it. */
+struct excess weighing_explain(struct inquiry *inquiry,
+                               struct weighing *weighing);
 
 /* The mean rank of 'ours' against the mean rank of 'theirs'. */
 struct excess excess_between(struct inquiry *inquiry,

@@ -196,9 +196,9 @@ static struct phrase say_call(const struct inquiry *inquiry,
     uint32_t path = facts->open.path;
 
     if (!path || path >= inquiry->tree->paths.count)
-        return say("%s", facts->open.name);
-    return say("%s < %s", facts->open.name,
-               say_frame(inquiry->tree, path).text);
+        return phrase_of("%s", facts->open.name);
+    return phrase_of("%s < %s", facts->open.name,
+                     say_frame(inquiry->tree, path).text);
 }
 
 static void show_crowd(struct inquiry *inquiry, struct job_finding *finding,
@@ -212,7 +212,7 @@ static void show_crowd(struct inquiry *inquiry, struct job_finding *finding,
         say_ranks(&crowd->ranks).text, alone ? "has" : "have",
         say_seconds(crowd->age_s).text,
         alone && first->open.peer >= 0
-            ? say(" for rank %lld", (long long)first->open.peer).text
+            ? phrase_of(" for rank %lld", (long long)first->open.peer).text
             : "",
         say_call(inquiry, first).text);
 }
@@ -237,15 +237,17 @@ static struct phrase say_cycle(const struct inquiry *inquiry,
                                const struct facts *start)
 {
     const struct facts *facts = awaited_by(inquiry, start);
-    struct phrase cycle = say("rank %u waits for %u", start->rank,
-                              facts ? facts->rank : start->rank);
+    struct phrase cycle = phrase_of("rank %u waits for %u", start->rank,
+                                    facts ? facts->rank : start->rank);
 
     for (int shown = 1; facts && facts != start; shown++) {
         if (shown == CYCLE_SHOWN)
-            return say("%s, and so on back to %u", cycle.text, start->rank);
+            return phrase_of("%s, and so on back to %u", cycle.text,
+                             start->rank);
         facts = awaited_by(inquiry, facts);
         if (facts)
-            cycle = say("%s, which waits for %u", cycle.text, facts->rank);
+            cycle =
+                phrase_of("%s, which waits for %u", cycle.text, facts->rank);
     }
     return cycle;
 }

@@ -87,11 +87,11 @@ static struct phrase say_difference(const struct inquiry *inquiry,
                    balance_excess_s(&suspects->excess.total);
 
     if (!cause->path && !habits[habit].difference[0])
-        return say("%s", "");
-    return say("; %s of the difference is%s%s",
-               !cause->path || share >= 0.5 ? "most" : "the largest part",
-               habits[habit].difference,
-               say_in_function(inquiry, cause->path).text);
+        return phrase_of("%s", "");
+    return phrase_of("; %s of the difference is%s%s",
+                     !cause->path || share >= 0.5 ? "most" : "the largest part",
+                     habits[habit].difference,
+                     say_in_function(inquiry, cause->path).text);
 }
 
 static void show_circumstances(struct inquiry *inquiry,
@@ -147,8 +147,8 @@ static void file_imbalance(struct inquiry *inquiry, const struct losses *losses,
                        : habit == HABIT_IO || habit == HABIT_SLEEP ? "work"
                                                                    : "compute";
     struct phrase scope = losses->cohorts.count > 1
-                              ? say("in %.60s, ", cohort->program)
-                              : say("%s", "");
+                              ? phrase_of("in %.60s, ", cohort->program)
+                              : phrase_of("%s", "");
     struct job_finding *finding =
         finding_open(inquiry, "imbalance", &slow->ranks, suspects->cost_s);
 

@@ -80,8 +80,8 @@ struct phrase say_stack(const struct inquiry *inquiry, uint32_t path)
         for (; path && path_frame(tree, path)->function == function; repeats++)
             path = frames_own(inquiry->frames, tree->paths.items[path].parent);
         if (repeats > 2)
-            frame = say("%s x%u", frame.text, repeats);
-        chain = say("%s%s%s", chain.text, shown ? " < " : "", frame.text);
+            frame = phrase_of("%s x%u", frame.text, repeats);
+        chain = phrase_of("%s%s%s", chain.text, shown ? " < " : "", frame.text);
     }
     return chain;
 }
@@ -90,9 +90,9 @@ struct phrase say_in_function(const struct inquiry *inquiry, uint32_t path)
 {
     path = frames_own(inquiry->frames, path);
     if (!path)
-        return say("%s", "");
-    return say(" in %s",
-               say_function(path_function(inquiry->tree, path)->name).text);
+        return phrase_of("%s", "");
+    return phrase_of(
+        " in %s", say_function(path_function(inquiry->tree, path)->name).text);
 }
 
 struct job_finding *finding_open(struct inquiry *inquiry, const char *kind,

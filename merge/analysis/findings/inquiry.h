@@ -6,6 +6,8 @@
 #ifndef HPCPROF_FINDINGS_INQUIRY_H
 #define HPCPROF_FINDINGS_INQUIRY_H
 
+#include <string.h>
+
 #include "merge/analysis/findings/facts.h"
 #include "merge/analysis/findings/findings.h"
 #include "merge/analysis/findings/wording.h"
@@ -41,6 +43,12 @@ bool inquiry_matters(const struct inquiry *inquiry, double cost_s);
 /* Add a rank to a list. */
 void inquiry_list(struct inquiry *inquiry, struct ranklist *list,
                   uint32_t rank);
+
+/* Whether 'text', which may be NULL, is 'word'. */
+static inline bool text_is(const char *text, const char *word)
+{
+    return text && strcmp(text, word) == 0;
+}
 
 bool ranklists_meet(const struct ranklist *a, const struct ranklist *b);
 

@@ -21,12 +21,12 @@ static double weigh_io(const struct rank *rank, const struct sample *sample,
 static uint32_t locate_io(struct inquiry *inquiry, const struct ranklist *ranks)
 {
     struct ranklist few = {0};
-    struct tally tally = {0};
+    struct weighing weighing = {0};
 
     pick_few(inquiry, ranks, &few);
-    tally_ranks(inquiry, &tally, &few, weigh_io, inquiry->frames);
+    weighing_add_ranks(inquiry, &weighing, &few, weigh_io, inquiry->frames);
     ranklist_clear(&few);
-    return tally_explain(inquiry, &tally).cause.path;
+    return weighing_explain(inquiry, &weighing).cause.path;
 }
 
 static void file_io(struct inquiry *inquiry, const struct burden *io)

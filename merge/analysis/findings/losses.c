@@ -12,16 +12,22 @@ static double or_zero(double value)
     return value > 0 ? value : 0;
 }
 
+static bool is_cut_off(const struct facts *facts)
+{
+    return facts->end.state == ENDING_UNSEEN && !facts->finalizing;
+}
+
 static double comparable_useful_s(const struct inquiry *inquiry,
                                   const struct facts *facts)
 {
     const struct job_rank *row = facts->row;
     double seen_s = row->useful_s + or_zero(row->mpi_s);
 
-    if (facts->end.state != ENDING_UNSEEN || facts->finalizing)
-        return isnan(row->useful_s) && !facts->uses_mpi ? row->wall_s
-                                                        : row->useful_s;
-    /* Snapshots are taken at different moments, so only shares compare. */
+    if (isnan(row->mpi_s) && !text_is(inquiry->job->mpi_source, "none"))
+        return NAN;
+    if (!is_cut_off(facts))
+        return row->useful_s;
+    /* Such ranks were last seen at different moments: only shares compare. */
     return seen_s > 0 ? row->useful_s / seen_s * inquiry->window_s : NAN;
 }
 
@@ -119,7 +125,6 @@ static void split_mpi_time(const struct inquiry *inquiry, struct losses *losses)
     ARRAY_EACH (facts, &inquiry->ranks) {
         const struct job_rank *row = facts->row;
 
-        losses->derived |= row->wait_s >= 0;
         losses->shifting_s += or_zero(row->wait_s);
         losses->wait_error_s += or_zero(row->wait_error_s);
         losses->transfer_s += or_zero(row->transfer_s);
@@ -134,11 +139,33 @@ static void split_mpi_time(const struct inquiry *inquiry, struct losses *losses)
     take(&losses->transfer_s, &file_s);
 }
 
+/* Waiting for ranks that are left out says nothing about the others. */
+static double waiting_for_strangers_s(const struct job *job)
+{
+    double sum_s = 0;
+
+    if (!job->selected.ranges.count)
+        return 0;
+    ARRAY_EACH (wait, &job->waits) {
+        size_t causes = ranklist_count(&wait->causes);
+        size_t strangers = causes;
+
+        ARRAY_EACH (cause, &wait->causes.ranges)
+            for (uint32_t rank = cause->first; rank <= cause->last; rank++)
+                strangers -= ranklist_has(&job->selected, rank);
+        if (causes)
+            sum_s += or_zero(wait->wait_s) * (double)strangers / (double)causes;
+    }
+    return sum_s;
+}
+
 void losses_measure(struct inquiry *inquiry, struct losses *losses)
 {
     *losses = (struct losses){0};
     form_cohorts(inquiry, losses);
     split_mpi_time(inquiry, losses);
+    losses->shifting_s =
+        or_zero(losses->shifting_s - waiting_for_strangers_s(inquiry->job));
     ARRAY_EACH (cohort, &losses->cohorts)
         losses->coupling_s +=
             (double)cohort->count * (losses->max_s - cohort->max_s);

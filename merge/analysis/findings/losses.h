@@ -24,7 +24,6 @@ struct losses {
     double unjudged_s;      /* MPI time that may be either */
     double file_s;          /* in MPI-IO */
     double induced_s;       /* waiting for ranks that had no core */
-    bool derived;           /* the waits are known */
     struct ranklist blamed; /* for being slow throughout */
     double blamed_s;
 };

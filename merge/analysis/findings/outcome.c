@@ -152,41 +152,40 @@ static struct phrase say_reason(const struct inquiry *inquiry,
     bool all = ranklist_count(&outcome->ranks) == inquiry->ranks.count;
 
     if (outcome->time_limit)
-        return say("it reached its time limit");
+        return phrase_of("it reached its time limit");
     switch (outcome->fate) {
     case FATE_CRASH:
-        return say("%s crashed with %s%s", who.text, say_signal(detail).text,
-                   outcome->first && outcome->first->end.stack_overflow
-                       ? " (stack overflow)"
-                       : "");
+        return phrase_of("%s crashed with %s%s", who.text,
+                         say_signal(detail).text,
+                         outcome->first && outcome->first->end.stack_overflow
+                             ? " (stack overflow)"
+                             : "");
     case FATE_ABORT:
-        return say("%s called MPI_Abort with code %d", who.text, detail);
+        return phrase_of("%s called MPI_Abort with code %d", who.text, detail);
     case FATE_OOM:
-        return say("%s %s killed by the OOM killer, out of memory", who.text,
-                   was);
+        return phrase_of("%s %s killed by the OOM killer, out of memory",
+                         who.text, was);
     case FATE_NO_FINALIZE:
-        return say("%s exited with status %d without calling MPI_Finalize",
-                   who.text, detail);
+        return phrase_of(
+            "%s exited with status %d without calling MPI_Finalize", who.text,
+            detail);
     case FATE_EXIT:
-        return say("%s exited with status %d", who.text, detail);
+        return phrase_of("%s exited with status %d", who.text, detail);
     case FATE_TOLD:
-        return say("%s told to stop by %s",
-                   all ? "it was" : say("%s %s", who.text, was).text,
-                   say_signal(detail).text);
+        return phrase_of("%s told to stop by %s",
+                         all ? "it was"
+                             : phrase_of("%s %s", who.text, was).text,
+                         say_signal(detail).text);
     case FATE_SIGNAL:
     case FATE_KILLED:
-        return say("%s %s killed by %s", who.text, was,
-                   say_signal(detail).text);
+        return phrase_of("%s %s killed by %s", who.text, was,
+                         say_signal(detail).text);
     default:
-        return say("%s stopped reporting, as after a SIGKILL or the loss of a "
-                   "node",
-                   who.text);
+        return phrase_of(
+            "%s stopped reporting, as after a SIGKILL or the loss of a "
+            "node",
+            who.text);
     }
-}
-
-static bool job_is(const struct job *job, const char *state)
-{
-    return job->state && strcmp(job->state, state) == 0;
 }
 
 void outcome_judge(struct inquiry *inquiry, struct outcome *outcome)
@@ -202,7 +201,8 @@ void outcome_judge(struct inquiry *inquiry, struct outcome *outcome)
             first = facts;
         }
     }
-    if (!first && (job_is(job, "running") || job_is(job, "finished")))
+    if (!first &&
+        (text_is(job->state, "running") || text_is(job->state, "finished")))
         return;
     ARRAY_EACH (facts, &inquiry->ranks) {
         if (first ? shares_fate(inquiry, facts, first)
@@ -219,6 +219,6 @@ void outcome_judge(struct inquiry *inquiry, struct outcome *outcome)
     outcome->failed = outcome->fate >= FATE_EXIT;
     outcome->time_limit = !outcome->failed && met_time_limit(inquiry, first);
     outcome->reason = say_reason(inquiry, outcome);
-    if (!job_is(job, "running"))
+    if (!text_is(job->state, "running"))
         job->end_reason = inquiry_copy(inquiry, outcome->reason.text);
 }

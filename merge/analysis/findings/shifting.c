@@ -75,18 +75,19 @@ static struct excess excess_of_late_steps(struct inquiry *inquiry,
 {
     double delay_s = turns->caused_s / (double)(inquiry->ranks.count - 1);
     struct ranklist few = {0};
-    struct tally tally = {0};
+    struct weighing weighing = {0};
     double factor;
 
     pick_few(inquiry, &turns->culprits, &few);
     factor = 1 / fmax((double)ranklist_count(&few), 1);
-    tally_ranks(inquiry, &tally, &few, weigh_lateness, &factor);
-    if (tally.total.theirs_s > 0)
-        tally_scale_theirs(&tally, fmin(fmax(tally.total.ours_s - delay_s, 0) /
-                                            tally.total.theirs_s,
-                                        1));
+    weighing_add_ranks(inquiry, &weighing, &few, weigh_lateness, &factor);
+    if (weighing.total.theirs_s > 0)
+        weighing_scale_theirs(&weighing,
+                              fmin(fmax(weighing.total.ours_s - delay_s, 0) /
+                                       weighing.total.theirs_s,
+                                   1));
     ranklist_clear(&few);
-    return tally_explain(inquiry, &tally);
+    return weighing_explain(inquiry, &weighing);
 }
 
 /* Where each rank is always late in a phase of its own, no step stands out. */

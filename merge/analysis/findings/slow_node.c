@@ -18,13 +18,13 @@ struct phrase say_whole_nodes(const struct inquiry *inquiry,
         if (!ranklists_meet(&node->ranks, &slow->ranks))
             continue;
         if (ranklists_meet(&node->ranks, &suspects->rest.ranks))
-            return say("%s", "");
+            return phrase_of("%s", "");
         count++;
     }
     if (count > 1)
-        return say("%s and %zu more", inquiry_host(inquiry, slow->slowest),
-                   count - 1);
-    return say("%s", count ? inquiry_host(inquiry, slow->slowest) : "");
+        return phrase_of("%s and %zu more",
+                         inquiry_host(inquiry, slow->slowest), count - 1);
+    return phrase_of("%s", count ? inquiry_host(inquiry, slow->slowest) : "");
 }
 
 static const char *cpu_model(const struct job *job, const struct party *party)
@@ -66,19 +66,20 @@ static struct phrase say_why(const struct job *job,
     double slowdown = slow->useful_s / rest->useful_s;
 
     if (rest->clock_hz / slow->clock_hz - 1 >= (slowdown - 1) / 2)
-        return say("its cores ran at %.2f GHz, the others' at %.2f GHz",
-                   slow->clock_hz / 1e9, rest->clock_hz / 1e9);
+        return phrase_of("its cores ran at %.2f GHz, the others' at %.2f GHz",
+                         slow->clock_hz / 1e9, rest->clock_hz / 1e9);
     if (!is_slower_throughout(&suspects->excess))
-        return say("%s", "");
+        return phrase_of("%s", "");
     if (slow_model && rest_model && strcmp(slow_model, rest_model) != 0)
-        return say("its CPU is %.60s; others have %.60s", slow_model,
-                   rest_model);
+        return phrase_of("its CPU is %.60s; others have %.60s", slow_model,
+                         rest_model);
     if (slow->count > 1 && slow->count < rest->count &&
         alike(slow->rss_bytes, rest->rss_bytes) &&
         alike(slow->sent_bytes, rest->sent_bytes))
-        return say("its ranks hold and send as much data as the others, yet "
-                   "their main functions are all slower");
-    return say("%s", "");
+        return phrase_of(
+            "its ranks hold and send as much data as the others, yet "
+            "their main functions are all slower");
+    return phrase_of("%s", "");
 }
 
 bool find_slow_node(struct inquiry *inquiry, const struct suspects *suspects)

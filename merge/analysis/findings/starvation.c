@@ -52,8 +52,8 @@ static struct phrase say_seats(const struct inquiry *inquiry,
 {
     const char *cpus = victims->worst->row->placement.cpus;
 
-    return say("CPU%s %.24s of %s", victims->seat.seats == 1 ? "" : "s",
-               cpus ? cpus : "?", inquiry_host(inquiry, victims->worst));
+    return phrase_of("CPU%s %.24s of %s", victims->seat.seats == 1 ? "" : "s",
+                     cpus ? cpus : "?", inquiry_host(inquiry, victims->worst));
 }
 
 static void show_rival(struct inquiry *inquiry, struct job_finding *finding,

@@ -74,11 +74,11 @@ struct phrase say_contrast(const struct suspects *suspects, const char *verb)
     const struct party *rest = &suspects->rest;
     struct phrase others = rest->count == 1
                                ? say_ranks(&rest->ranks)
-                               : say("the other %.0f", rest->count);
+                               : phrase_of("the other %.0f", rest->count);
 
-    return say("%s %s%s for %s, %s for %s%s", say_ranks(&slow->ranks).text,
-               verb, slow->count == 1 ? "s" : "",
-               say_seconds(slow->useful_s).text, others.text,
-               say_seconds(rest->useful_s).text,
-               slow->count + rest->count > 2 ? " on average" : "");
+    return phrase_of(
+        "%s %s%s for %s, %s for %s%s", say_ranks(&slow->ranks).text, verb,
+        slow->count == 1 ? "s" : "", say_seconds(slow->useful_s).text,
+        others.text, say_seconds(rest->useful_s).text,
+        slow->count + rest->count > 2 ? " on average" : "");
 }

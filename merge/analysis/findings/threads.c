@@ -41,12 +41,12 @@ static struct excess excess_of_busiest(struct inquiry *inquiry,
 {
     struct team team = {inquiry->frames, facts};
     struct ranklist one = {0};
-    struct tally tally = {0};
+    struct weighing weighing = {0};
 
     inquiry_list(inquiry, &one, facts->rank);
-    tally_ranks(inquiry, &tally, &one, weigh_threads, &team);
+    weighing_add_ranks(inquiry, &weighing, &one, weigh_threads, &team);
     ranklist_clear(&one);
-    return tally_explain(inquiry, &tally);
+    return weighing_explain(inquiry, &weighing);
 }
 
 static bool is_in_parallel_region(const struct inquiry *inquiry, uint32_t path)

@@ -84,9 +84,9 @@ static void show_chain(struct inquiry *inquiry, struct job_finding *finding,
     }
     if (!link)
         return;
-    chain = say("rank %u waits for %d", link->rank, link->peer);
+    chain = phrase_of("rank %u waits for %d", link->rank, link->peer);
     while (--longest && (link = inquiry_rank(inquiry, link->peer)))
-        chain = say("%s, which waits for %d", chain.text, link->peer);
+        chain = phrase_of("%s, which waits for %d", chain.text, link->peer);
     finding_evidence(inquiry, finding, "Chain", "%s", chain.text);
 }
 

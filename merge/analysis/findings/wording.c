@@ -10,7 +10,7 @@
 #define NAME_COLUMNS 60
 #define SITE_CALLERS 2
 
-struct phrase say(const char *format, ...)
+struct phrase phrase_of(const char *format, ...)
 {
     struct phrase phrase;
     va_list arguments;
@@ -24,27 +24,27 @@ struct phrase say(const char *format, ...)
 struct phrase say_number(double value)
 {
     if (value >= 1e9)
-        return say("%.1f billion", value / 1e9);
+        return phrase_of("%.1f billion", value / 1e9);
     if (value >= 1e6)
-        return say("%.1f million", value / 1e6);
-    return say("%.*f", value < 0.995 ? 2 : value < 9.95 ? 1 : 0, value);
+        return phrase_of("%.1f million", value / 1e6);
+    return phrase_of("%.*f", value < 0.995 ? 2 : value < 9.95 ? 1 : 0, value);
 }
 
 struct phrase say_seconds(double seconds)
 {
     if (!isfinite(seconds))
-        return say("an unknown time");
+        return phrase_of("an unknown time");
     if (seconds <= 0)
-        return say("0 s");
+        return phrase_of("0 s");
     if (seconds < 0.000995)
-        return say("%.*f us", seconds < 1e-5, seconds * 1e6);
+        return phrase_of("%.*f us", seconds < 1e-5, seconds * 1e6);
     if (seconds < 0.0995)
-        return say("%.*f ms", seconds < 0.01, seconds * 1e3);
+        return phrase_of("%.*f ms", seconds < 0.01, seconds * 1e3);
     if (seconds < 600)
-        return say("%s s", say_number(seconds).text);
+        return phrase_of("%s s", say_number(seconds).text);
     if (seconds < 7200)
-        return say("%.0f min", seconds / 60);
-    return say("%s h", say_number(seconds / 3600).text);
+        return phrase_of("%.0f min", seconds / 60);
+    return phrase_of("%s h", say_number(seconds / 3600).text);
 }
 
 struct phrase say_bytes(double bytes)
@@ -54,12 +54,12 @@ struct phrase say_bytes(double bytes)
 
     for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1024;
-    return say("%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
+    return phrase_of("%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
 }
 
 struct phrase say_percent(double share)
 {
-    return say("%.0f%%", 100 * fmax(share, 0));
+    return phrase_of("%.0f%%", 100 * fmax(share, 0));
 }
 
 struct phrase say_signal(int signal)
@@ -76,8 +76,8 @@ struct phrase say_signal(int signal)
 #undef NAMED
 
     if (signal > 0 && (size_t)signal < COUNT_OF(names) && names[signal])
-        return say("%s", names[signal]);
-    return say("signal %d", signal);
+        return phrase_of("%s", names[signal]);
+    return phrase_of("signal %d", signal);
 }
 
 struct phrase say_ranks(const struct ranklist *ranks)
@@ -86,11 +86,11 @@ struct phrase say_ranks(const struct ranklist *ranks)
     char list[24];
 
     if (!count)
-        return say("no rank");
+        return phrase_of("no rank");
     ranklist_format(ranks, list, sizeof(list));
     if (strstr(list, "..."))
-        return say("%zu ranks (%s)", count, list);
-    return say("%s %s", count == 1 ? "rank" : "ranks", list);
+        return phrase_of("%zu ranks (%s)", count, list);
+    return phrase_of("%s %s", count == 1 ? "rank" : "ranks", list);
 }
 
 const char *agree(const struct ranklist *ranks, const char *one,
@@ -107,7 +107,7 @@ static struct phrase without_brackets(const char *name)
     int depth = 0;
 
     if (strstr(name, "operator"))
-        return say("%s", name);
+        return phrase_of("%s", name);
     for (const char *c = name; *c && length + 1 < sizeof(bare.text); c++) {
         if (*c == '<' || *c == '(')
             depth++;
@@ -116,7 +116,7 @@ static struct phrase without_brackets(const char *name)
         else if (!depth)
             bare.text[length++] = *c;
     }
-    return length ? bare : say("%s", name);
+    return length ? bare : phrase_of("%s", name);
 }
 
 struct phrase say_function(const char *name)
@@ -130,8 +130,8 @@ struct phrase say_function(const char *name)
     if (strncmp(class, "::", 2) == 0)
         class += 2;
     if (strlen(class) > NAME_COLUMNS)
-        return say("%.*s...", NAME_COLUMNS - 3, class);
-    return say("%s", class);
+        return phrase_of("%.*s...", NAME_COLUMNS - 3, class);
+    return phrase_of("%s", class);
 }
 
 struct phrase say_frame(const struct calltree *tree, uint32_t path)
@@ -142,7 +142,7 @@ struct phrase say_frame(const struct calltree *tree, uint32_t path)
 
     if (!file || !frame->line)
         return name;
-    return say("%s (%s:%u)", name.text, basename(file), frame->line);
+    return phrase_of("%s (%s:%u)", name.text, basename(file), frame->line);
 }
 
 /* How many frames of the site's context lie outside the call itself. */
@@ -163,12 +163,12 @@ static size_t count_callers(const struct job *job, const struct job_site *site)
 
 struct phrase say_site(const struct job *job, const struct job_site *site)
 {
-    struct phrase chain = say("%s", site->call ? site->call : "MPI");
+    struct phrase chain = phrase_of("%s", site->call ? site->call : "MPI");
     size_t callers = count_callers(job, site);
 
     if (!callers && site->site.function)
-        return say("%s < %s", chain.text,
-                   say_function(site->site.function).text);
+        return phrase_of("%s < %s", chain.text,
+                         say_function(site->site.function).text);
     for (size_t i = 0; i < callers && i < SITE_CALLERS; i++) {
         uint32_t index = site->context.frames.items[callers - 1 - i].function;
         const char *name = index < job->functions.count
@@ -177,7 +177,7 @@ struct phrase say_site(const struct job *job, const struct job_site *site)
 
         if (!name || strncmp(name, "__libc_", 7) == 0)
             break;
-        chain = say("%s < %s", chain.text, say_function(name).text);
+        chain = phrase_of("%s < %s", chain.text, say_function(name).text);
         if (strcmp(name, "main") == 0)
             break;
     }

@@ -12,7 +12,7 @@ struct phrase {
     char text[256];
 };
 
-struct phrase say(const char *format, ...)
+struct phrase phrase_of(const char *format, ...)
     __attribute__((format(printf, 1, 2)));
 
 struct phrase say_seconds(double seconds); /* "35 ms", "2.6 s", "3.1 h" */
