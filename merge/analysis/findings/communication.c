@@ -110,7 +110,8 @@ void find_communication(struct inquiry *inquiry, const struct losses *losses)
     if (!inquiry_matters(inquiry, cost_s))
         return;
     finding = finding_open(inquiry, "communication", NULL, cost_s);
-    if (losses->unjudged_s > cost_s / 2)
+    inquiry->mpi_unjudged = losses->unjudged_s > cost_s / 2;
+    if (inquiry->mpi_unjudged)
         finding_text(inquiry, finding,
                      "%s%s of the job is in MPI; whether on messages or on "
                      "waiting could not be told.",

@@ -28,6 +28,7 @@ struct inquiry {
     ARRAY(struct facts) ranks; /* in rank order, each with its row */
     double window_s;
     double budget_s; /* the job's time: the window, times the ranks */
+    bool mpi_unjudged; /* the communication finding may be waiting instead */
     bool failed;
 };
 

@@ -79,6 +79,8 @@ static struct phrase say_loss(const struct inquiry *inquiry,
                         text_is(first->kind, "placement")
                             ? "was lost to busy or slow cores"
                             : phrase_of("went on %s", name_loss(first)).text);
+    if (inquiry->mpi_unjudged && text_is(first->kind, "communication"))
+        return say_waste(inquiry);
     return phrase_of("%s, %s from %s", say_waste(inquiry).text,
                      share >= 0.85  ? "nearly all"
                      : share >= 0.5 ? "mostly"
