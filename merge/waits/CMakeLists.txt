@@ -1,0 +1,1 @@
+hpcprof_library(waits . model m)

@@ -1,0 +1,381 @@
+/* clocks.c - domains, clues about their clocks, and conversions.
+ *
+ * Each pair of domains that communicates gets its own fit, so errors do not
+ * add up along a chain of nodes.
+ */
+#include "merge/waits/clocks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "merge/waits/fit.h"
+
+/* A call this long was probably ended by what its partner did. */
+#define BLOCKED_NS 20e3
+#define MOST_COLLECTIVE_CLUES 2e6
+#define FARTHEST_NS 1e17
+
+struct clocks {
+    struct pieces pieces; /* by pair and time */
+};
+
+/* The calls of one domain in one collective. */
+struct extent {
+    bool seen;
+    double last_post;
+    double first_end;
+};
+
+struct gathering {
+    ARRAY(struct clue) clues;
+    struct extent *extents; /* for each domain */
+    double collective_share;
+    bool failed;
+};
+
+struct member {
+    uint64_t clock_id;
+    uint32_t rank;
+};
+
+static int by_clock(const void *left, const void *right)
+{
+    const struct member *a = left;
+    const struct member *b = right;
+
+    return a->clock_id != b->clock_id ? ORDER(a->clock_id, b->clock_id)
+                                      : ORDER(a->rank, b->rank);
+}
+
+/* Each rank has measured the shared counter's rate for itself. Going back to
+ * ticks removes the differences.
+ */
+static void adopt_clock(struct waits *waits, struct party *party,
+                        const struct party *leader)
+{
+    int64_t ticks =
+        (int64_t)((uint64_t)party->origin_ticks - leader->origin_ticks);
+
+    party->shift = (double)ticks * leader->ns_per_tick;
+    party->scale = leader->ns_per_tick / party->ns_per_tick;
+    for (size_t i = 0; i < party->sides.count; i++) {
+        struct side *side = &waits->sides.items[party->sides.first + i];
+
+        side->end =
+            (int64_t)clamp(party->shift + party->scale * (double)side->end,
+                           -FARTHEST_NS, FARTHEST_NS);
+    }
+}
+
+/* Domains are numbered in the order of their lowest ranks. */
+static int assign_domains(struct waits *waits)
+{
+    struct member *members = malloc((waits->size + 1) * sizeof(*members));
+    struct party *parties = waits->parties;
+    size_t count = 0;
+
+    if (!members)
+        return -1;
+    for (uint32_t rank = 0; rank < waits->size; rank++)
+        if (parties[rank].present)
+            members[count++] = (struct member){parties[rank].clock_id, rank};
+    qsort(members, count, sizeof(*members), by_clock);
+    for (size_t i = 0, first = 0; i < count; i++) {
+        if (members[i].clock_id != members[first].clock_id)
+            first = i;
+        parties[members[i].rank].domain = members[first].rank;
+    }
+    free(members);
+    for (uint32_t rank = 0; rank < waits->size; rank++) {
+        uint32_t leader = parties[rank].domain;
+
+        if (!parties[rank].present)
+            continue;
+        adopt_clock(waits, &parties[rank], &parties[leader]);
+        parties[rank].domain =
+            leader == rank ? waits->domains++ : parties[leader].domain;
+    }
+    return 0;
+}
+
+static uint64_t pair_of(uint32_t a, uint32_t b)
+{
+    return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+}
+
+/* The event at 'a_time' in 'a' came before, or with, that in 'b'. */
+static void add_clue(struct gathering *gathering, uint32_t a, double a_time,
+                     uint32_t b, double b_time, bool together)
+{
+    struct clue *clue = ARRAY_PUSH(&gathering->clues);
+
+    if (!clue) {
+        gathering->failed = true;
+        return;
+    }
+    clue->pair = pair_of(a, b);
+    clue->time = a < b ? a_time : b_time;
+    clue->value = a < b ? b_time - a_time : a_time - b_time;
+    clue->kind = together ? CLUE_ABOUT : a < b ? CLUE_AT_MOST : CLUE_AT_LEAST;
+}
+
+static bool was_blocked(const struct side *side)
+{
+    return side->flags & RECORD_DECIDES && side->busy > BLOCKED_NS;
+}
+
+static void gather_message(const struct waits *waits, const struct group *group,
+                           struct gathering *gathering)
+{
+    const struct side *send = group->send;
+
+    ARRAY_EACH (entry, &group->sides) {
+        const struct side *side = *entry;
+        uint32_t from = side_domain(waits, send);
+        uint32_t to = side_domain(waits, side);
+        bool in_one_call = (float)side->post_ago < side->busy + BLOCKED_NS;
+
+        if (from == to || side->tag != send->tag)
+            continue;
+        add_clue(gathering, from, (double)side_post(send), to,
+                 (double)side->end, false);
+        if (was_blocked(send) && (was_blocked(side) || in_one_call))
+            add_clue(gathering, from, (double)send->end, to, (double)side->end,
+                     true);
+        else if (was_blocked(side))
+            add_clue(gathering, from, (double)side_post(send), to,
+                     (double)side->end, true);
+    }
+}
+
+uint32_t clocks_home(const struct waits *waits, const struct group *group)
+{
+    uint32_t home = UINT32_MAX;
+
+    if (group->root)
+        return side_domain(waits, group->root);
+    ARRAY_EACH (side, &group->sides)
+        if (side_domain(waits, *side) < home)
+            home = side_domain(waits, *side);
+    return home;
+}
+
+static void gather_synchronised(uint32_t home, uint32_t other,
+                                struct gathering *gathering)
+{
+    struct extent a = gathering->extents[home];
+    struct extent b = gathering->extents[other];
+
+    add_clue(gathering, home, a.last_post, other, b.first_end, false);
+    add_clue(gathering, other, b.last_post, home, a.first_end, false);
+    add_clue(gathering, home, a.first_end, other, b.first_end, true);
+}
+
+/* Data from the root is like a message. So is data to it, but of several
+ * senders any may have been the one that it waited for.
+ */
+static void gather_rooted(const struct waits *waits, const struct group *group,
+                          const struct side *side, struct gathering *gathering)
+{
+    const struct side *root = group->root;
+    uint32_t home = side_domain(waits, root);
+    uint32_t other = side_domain(waits, side);
+    struct extent extent = gathering->extents[other];
+    double post = (double)side_post(root);
+
+    if (root->role == RECORD_BROADCAST) {
+        add_clue(gathering, home, post, other, extent.first_end, false);
+        if (was_blocked(side))
+            add_clue(gathering, home, post, other, extent.first_end, true);
+        return;
+    }
+    add_clue(gathering, other, extent.last_post, home, (double)root->end,
+             false);
+    if (was_blocked(root) && waits->domains == 2 &&
+        gathering->extents[home].last_post < (double)root->end - BLOCKED_NS)
+        add_clue(gathering, other, extent.last_post, home, (double)root->end,
+                 true);
+}
+
+static void gather_collective(const struct waits *waits,
+                              const struct group *group,
+                              struct gathering *gathering)
+{
+    uint32_t home = clocks_home(waits, group);
+
+    ARRAY_EACH (side, &group->sides) {
+        struct extent *extent = &gathering->extents[side_domain(waits, *side)];
+
+        if (!extent->seen)
+            *extent = (struct extent){true, -INFINITY, INFINITY};
+        extent->last_post = fmax(extent->last_post, (double)side_post(*side));
+        extent->first_end = fmin(extent->first_end, (double)(*side)->end);
+    }
+    gathering->extents[home].seen = false;
+    ARRAY_EACH (side, &group->sides) {
+        uint32_t domain = side_domain(waits, *side);
+        struct extent *extent = &gathering->extents[domain];
+
+        if (!extent->seen || (double)(*side)->end != extent->first_end)
+            continue;
+        extent->seen = false;
+        if (group->synchronises)
+            gather_synchronised(home, domain, gathering);
+        else
+            gather_rooted(waits, group, *side, gathering);
+    }
+}
+
+static int gather(struct waits *waits, struct group *group, void *context)
+{
+    struct gathering *gathering = context;
+    double draw = (uint16_t)(group->sides.items[0]->key >> 1) * 0x1p-16;
+
+    if (group->is_message && group->send)
+        gather_message(waits, group, gathering);
+    else if (!group->is_message && (group->synchronises || group->root) &&
+             draw < gathering->collective_share)
+        gather_collective(waits, group, gathering);
+    return gathering->failed ? -1 : 0;
+}
+
+static int by_pair(const void *left, const void *right)
+{
+    const struct clue *a = left;
+    const struct clue *b = right;
+
+    if (a->pair != b->pair)
+        return ORDER(a->pair, b->pair);
+    if (a->time != b->time)
+        return ORDER(a->time, b->time);
+    return a->kind != b->kind ? ORDER(a->kind, b->kind)
+                              : ORDER(a->value, b->value);
+}
+
+static int fit_pairs(struct clue *clues, size_t count, struct pieces *pieces)
+{
+    size_t first = 0;
+
+    if (count > 0)
+        qsort(clues, count, sizeof(*clues), by_pair);
+    for (size_t i = 1; i <= count; i++) {
+        if (i < count && clues[i].pair == clues[first].pair)
+            continue;
+        if (fit_clues(clues + first, i - first, pieces) < 0)
+            return -1;
+        first = i;
+    }
+    return 0;
+}
+
+int clocks_align(struct waits *waits)
+{
+    struct gathering gathering = {0};
+    int result = -1;
+
+    waits->clocks = calloc(1, sizeof(*waits->clocks));
+    if (!waits->clocks || assign_domains(waits) < 0)
+        return -1;
+    if (waits->domains < 2)
+        return 0;
+    gathering.collective_share = MOST_COLLECTIVE_CLUES / 3 / waits->domains *
+                                 waits->size / (double)(waits->sides.count + 1);
+    gathering.extents = calloc(waits->domains, sizeof(*gathering.extents));
+    if (gathering.extents && join_visit(waits, gather, &gathering) == 0)
+        result = fit_pairs(gathering.clues.items, gathering.clues.count,
+                           &waits->clocks->pieces);
+    ARRAY_CLEAR(&gathering.clues);
+    free(gathering.extents);
+    return result;
+}
+
+void clocks_destroy(struct clocks *clocks)
+{
+    if (clocks)
+        ARRAY_CLEAR(&clocks->pieces.list);
+    free(clocks);
+}
+
+/* The pair's last piece that starts by 'time', or else its first. */
+static const struct piece *find_piece(const struct clocks *clocks,
+                                      uint64_t pair, double time)
+{
+    const struct piece *pieces = clocks->pieces.list.items;
+    size_t low = 0;
+    size_t high = clocks->pieces.list.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (pieces[middle].pair < pair ||
+            (pieces[middle].pair == pair && pieces[middle].from <= time))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low > 0 && pieces[low - 1].pair == pair)
+        return &pieces[low - 1];
+    return low < clocks->pieces.list.count && pieces[low].pair == pair
+               ? &pieces[low]
+               : NULL;
+}
+
+static struct conversion convert_directly(const struct clocks *clocks,
+                                          uint32_t from, uint32_t to,
+                                          double time)
+{
+    uint64_t pair = pair_of(from, to);
+    const struct piece *piece;
+    double distance;
+
+    if (from == to)
+        return (struct conversion){0};
+    piece = find_piece(clocks, pair, time);
+    if (!piece)
+        return (struct conversion){.error = INFINITY};
+    if (from > to) { /* pieces go by the lower domain's time */
+        piece = find_piece(clocks, pair, time - piece->offset);
+        distance = (time - piece->offset - piece->middle) / (1 + piece->drift);
+    } else {
+        distance = time - piece->middle;
+    }
+    return (struct conversion){
+        .offset =
+            (from < to ? 1 : -1) * (piece->offset + piece->drift * distance),
+        .error = piece->error + piece->drift_error * fabs(distance),
+    };
+}
+
+/* The way through domain 0 may be the better known. */
+struct conversion clocks_convert(const struct clocks *clocks, uint32_t from,
+                                 uint32_t to, double time)
+{
+    struct conversion direct = convert_directly(clocks, from, to, time);
+    struct conversion in;
+    struct conversion out;
+
+    if (direct.error < BLOCKED_NS / 4 || from == 0 || to == 0)
+        return direct;
+    in = convert_directly(clocks, from, 0, time);
+    out = convert_directly(clocks, 0, to, time + in.offset);
+    if (in.error + out.error >= direct.error)
+        return direct;
+    return (struct conversion){in.offset + out.offset, in.error + out.error};
+}
+
+bool clocks_wall_offset(const struct waits *waits, uint32_t rank, double time,
+                        int64_t *offset_ns)
+{
+    const struct party *party = &waits->parties[rank];
+    const struct party *reference = &waits->parties[waits->reference];
+    double own = party->shift + party->scale * time;
+    struct conversion to = clocks_convert(waits->clocks, party->domain, 0, own);
+    int64_t origins = (int64_t)((uint64_t)reference->origin_unix_ns -
+                                (uint64_t)party->origin_unix_ns);
+
+    *offset_ns = 0;
+    if (party->domain != 0 && isfinite(to.error))
+        *offset_ns = (int64_t)clamp((double)origins + own + to.offset - time,
+                                    -FARTHEST_NS, FARTHEST_NS);
+    return isfinite(to.error);
+}
