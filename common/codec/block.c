@@ -48,7 +48,7 @@ static void put_header(uint8_t *to, const struct block *block)
 }
 
 /* Returns the compressed size, or 0. */
-static size_t compress(uint8_t *to, size_t room, const struct bytes *plain)
+static size_t compress(uint8_t *to, size_t room, const void *plain, size_t plain_bytes)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
     size_t size;
@@ -58,24 +58,24 @@ static size_t compress(uint8_t *to, size_t room, const struct bytes *plain)
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     size =
-        ZSTD_compress2(context, to, room, plain->data.items, plain->data.count);
+        ZSTD_compress2(context, to, room, plain, plain_bytes);
     ZSTD_freeCCtx(context);
     return ZSTD_isError(size) ? 0 : size;
 }
 
-static int wrap(struct block *block, const struct bytes *plain,
+int block_wrap(struct block *block, const void *plain, size_t plain_bytes,
                 struct bytes *out, struct error *err)
 {
     size_t start = out->data.count;
-    size_t room = ZSTD_compressBound(plain->data.count);
+    size_t room = ZSTD_compressBound(plain_bytes);
     uint8_t *to;
 
-    if (plain->data.count > BLOCK_MAX_BYTES)
+    if (plain_bytes > BLOCK_MAX_BYTES)
         return error_set(err, "a block of %zu MiB exceeds the limit of %zu MiB",
-                         plain->data.count >> 20, BLOCK_MAX_BYTES >> 20);
+                         plain_bytes >> 20, BLOCK_MAX_BYTES >> 20);
     to = ARRAY_GROW(&out->data, BLOCK_HEADER_BYTES + room);
     block->payload_bytes =
-        to ? (uint32_t)compress(to + BLOCK_HEADER_BYTES, room, plain) : 0;
+        to ? (uint32_t)compress(to + BLOCK_HEADER_BYTES, room, plain, plain_bytes) : 0;
     out->data.count = start;
     if (block->payload_bytes == 0)
         return error_set(err, "out of memory compressing a block");
@@ -90,7 +90,7 @@ int block_encode(struct block *block, const struct schema *schema,
     struct bytes plain = {0};
     int status = codec_encode(schema, object, &plain) < 0
                      ? error_set(err, "out of memory encoding a block")
-                     : wrap(block, &plain, out, err);
+                     : block_wrap(block, plain.data.items, plain.data.count, out, err);
 
     ARRAY_CLEAR(&plain.data);
     return status;

@@ -65,9 +65,9 @@ void *schema_push(const struct schema *schema, void *array)
     return item;
 }
 
-static size_t number_size(enum field_type type)
+size_t field_width(const struct field *field)
 {
-    switch (type) {
+    switch (field->type) {
     case FIELD_BOOL:
         return sizeof(bool);
     case FIELD_U32:
@@ -113,7 +113,7 @@ static int copy_field(const struct field *field, void *to, const void *from)
     case FIELD_ARRAY:
         return copy_array(field->schema, to, from);
     default:
-        memcpy(to, from, number_size(field->type));
+        memcpy(to, from, field_width(field));
         return 0;
     }
 }
@@ -183,6 +183,6 @@ bool field_is_default(const struct field *field, const void *object)
                 return false;
         return true;
     default:
-        return memcmp(value, &zero, number_size(field->type)) == 0;
+        return memcmp(value, &zero, field_width(field)) == 0;
     }
 }

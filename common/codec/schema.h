@@ -80,6 +80,9 @@ int schema_visit_paths(const struct schema *schema, void *object,
 /* Whether the field of 'object' has its default value, at every depth. */
 bool field_is_default(const struct field *field, const void *object);
 
+/* The bytes that a field takes, if it is a number. */
+size_t field_width(const struct field *field);
+
 static inline void *field_at(const struct field *field, const void *object)
 {
     return (char *)object + field->offset;

@@ -78,9 +78,7 @@ static int make_key(struct calltree_index *index, const struct schema *schema,
     for (size_t i = 0; i < schema->count; i++) {
         const struct field *field = &schema->fields[i];
         const char *bytes = field_at(field, row);
-        size_t size = field->type == FIELD_U64   ? sizeof(uint64_t)
-                      : field->type == FIELD_U32 ? sizeof(uint32_t)
-                                                 : sizeof(bool);
+        size_t size = field_width(field);
         char *room;
 
         if (field->type == FIELD_TEXT) {

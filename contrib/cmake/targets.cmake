@@ -15,6 +15,8 @@ add_compile_definitions(_GNU_SOURCE HPCPROF_VERSION="${PROJECT_VERSION}"
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral
     "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes;-Wstrict-prototypes>"
     $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
+# A damaged result can hold any numbers, and their sums must stay defined.
+add_compile_options(-fwrapv)
 add_link_options(LINKER:--as-needed)
 if(HPCPROF_WERROR)
     add_compile_options(-Werror)

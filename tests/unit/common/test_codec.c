@@ -34,8 +34,7 @@ static void scramble(const struct schema *schema, void *object, uint64_t *seed)
             *(bool *)value = true;
         else if (field->type == FIELD_REAL)
             *(double *)value = (double)(int64_t)bits / 7;
-        else if (field->type == FIELD_U32 || field->type == FIELD_I32 ||
-                 field->type == FIELD_PATH)
+        else if (field_width(field) == sizeof(uint32_t))
             *(uint32_t *)value = (uint32_t)bits;
         else
             *(uint64_t *)value = bits % 2 ? bits : -bits;
@@ -66,10 +65,7 @@ static void assert_same(const struct schema *schema, const void *left,
         } else if (field->type == FIELD_TEXT) {
             assert_string_equal(*(char *const *)a, *(char *const *)b);
         } else {
-            bool narrow = field->type == FIELD_U32 ||
-                          field->type == FIELD_I32 || field->type == FIELD_PATH;
-
-            assert_memory_equal(a, b, narrow ? 4 : 8);
+            assert_memory_equal(a, b, field_width(field));
         }
     }
 }

@@ -1,0 +1,45 @@
+"""seeds.py TARGET FOLDER: write a fuzz target's first inputs."""
+
+import struct
+import sys
+from pathlib import Path
+
+import zstandard
+
+STORED = Path(__file__).resolve().parent.parent / "results"
+HEADER = struct.Struct("<16s6I")
+
+TEXTS = {
+    "ranks": ["0,4-7", "16777215"],
+    "events": ["cycles:u,{branches,branch-misses}:k", "r1a8", "L1-dcache-loads",
+               "cpu/event=0x3c,umask=1,period=9/p", "sched:sched_switch"],
+    "gate": ["parallel<0.8", "wall>+5%"],
+    "pmi": ["cmd=my_kvsname rc=0 kvsname=kvs_1_0\n"],
+}
+
+
+def unpacked(data):
+    """A file in the form that fuzz_result.c describes."""
+    out = b""
+    while data:
+        _, _, kind, _, _, size, _ = HEADER.unpack_from(data)
+        end = HEADER.size + size
+        plain = zstandard.decompress(data[HEADER.size:end])
+        out += struct.pack("<I", kind | len(plain) << 8) + plain
+        data = data[end:]
+    return out
+
+
+def seeds(target):
+    files = [path.read_bytes() for pattern in ("*.hpcprof", "*.journal")
+             for path in STORED.rglob(pattern)]
+    if target == "blocks":
+        return files
+    if target == "result":
+        return [unpacked(data) for data in files]
+    return [text.encode() for text in TEXTS.get(target, [])]
+
+
+if __name__ == "__main__":
+    for number, seed in enumerate(seeds(sys.argv[1])):
+        Path(sys.argv[2], f"seed-{number}").write_bytes(seed)
