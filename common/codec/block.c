@@ -48,7 +48,8 @@ static void put_header(uint8_t *to, const struct block *block)
 }
 
 /* Returns the compressed size, or 0. */
-static size_t compress(uint8_t *to, size_t room, const void *plain, size_t plain_bytes)
+static size_t compress(uint8_t *to, size_t room, const void *plain,
+                       size_t plain_bytes)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
     size_t size;
@@ -57,14 +58,13 @@ static size_t compress(uint8_t *to, size_t room, const void *plain, size_t plain
         return 0;
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    size =
-        ZSTD_compress2(context, to, room, plain, plain_bytes);
+    size = ZSTD_compress2(context, to, room, plain, plain_bytes);
     ZSTD_freeCCtx(context);
     return ZSTD_isError(size) ? 0 : size;
 }
 
 int block_wrap(struct block *block, const void *plain, size_t plain_bytes,
-                struct bytes *out, struct error *err)
+               struct bytes *out, struct error *err)
 {
     size_t start = out->data.count;
     size_t room = ZSTD_compressBound(plain_bytes);
@@ -74,8 +74,9 @@ int block_wrap(struct block *block, const void *plain, size_t plain_bytes,
         return error_set(err, "a block of %zu MiB exceeds the limit of %zu MiB",
                          plain_bytes >> 20, BLOCK_MAX_BYTES >> 20);
     to = ARRAY_GROW(&out->data, BLOCK_HEADER_BYTES + room);
-    block->payload_bytes =
-        to ? (uint32_t)compress(to + BLOCK_HEADER_BYTES, room, plain, plain_bytes) : 0;
+    block->payload_bytes = to ? (uint32_t)compress(to + BLOCK_HEADER_BYTES,
+                                                   room, plain, plain_bytes)
+                              : 0;
     out->data.count = start;
     if (block->payload_bytes == 0)
         return error_set(err, "out of memory compressing a block");
@@ -88,9 +89,10 @@ int block_encode(struct block *block, const struct schema *schema,
                  const void *object, struct bytes *out, struct error *err)
 {
     struct bytes plain = {0};
-    int status = codec_encode(schema, object, &plain) < 0
-                     ? error_set(err, "out of memory encoding a block")
-                     : block_wrap(block, plain.data.items, plain.data.count, out, err);
+    int status =
+        codec_encode(schema, object, &plain) < 0
+            ? error_set(err, "out of memory encoding a block")
+            : block_wrap(block, plain.data.items, plain.data.count, out, err);
 
     ARRAY_CLEAR(&plain.data);
     return status;

@@ -43,7 +43,8 @@ int block_encode(struct block *block, const struct schema *schema,
                  const void *object, struct bytes *out, struct error *err);
 
 /* The same, for msgpack that is already encoded. */
-int block_wrap(struct block *block, const void *plain, size_t plain_bytes, struct bytes *out, struct error *err);
+int block_wrap(struct block *block, const void *plain, size_t plain_bytes,
+               struct bytes *out, struct error *err);
 
 /* Read the header at the start of 'data'. It is CUT unless 'size' covers the
  * payload too. Any status but OK is explained in 'err'.

@@ -1,6 +1,6 @@
 # Each fuzz_NAME.c is a libFuzzer target; 'run' builds and runs them. Ordinary
 # builds compile them too, so that they keep up with the code.
-set(libraries report merger events shipping options)
+set(libraries report merger events options)
 file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
 
 if(NOT HPCPROF_SANITIZE MATCHES fuzzer)

@@ -56,14 +56,14 @@ static void store(const uint8_t *data, size_t size, const char *path)
 static void show(uint64_t choice)
 {
     static char *const ways[] = {
-        "--view=summary",     "--view=ranks",      "--view=functions",
-        "--view=tree",        "--view=callers",    "--view=mpi",
-        "--view=waits",       "--view=matrix",     "--view=threads",
-        "--view=counters",    "--view=timeline",   "--view=stacks",
-        "--format=json",      "--format=csv",      "--format=html",
-        "--format=folded",    "--format=perfetto", "--format=speedscope",
-        "--format=hatchet",   "--rank=1",          "--event=page-faults",
-        "--view=summary",     "--format=json",     "--format=html",
+        "--view=summary",   "--view=ranks",      "--view=functions",
+        "--view=tree",      "--view=callers",    "--view=mpi",
+        "--view=waits",     "--view=matrix",     "--view=threads",
+        "--view=counters",  "--view=timeline",   "--view=stacks",
+        "--format=json",    "--format=csv",      "--format=html",
+        "--format=folded",  "--format=perfetto", "--format=speedscope",
+        "--format=hatchet", "--rank=1",          "--event=page-faults",
+        "--view=summary",   "--format=json",     "--format=html",
     };
     bool compare = choice / COUNT_OF(ways) % 16 == 0;
     char *argv[] = {"hpcprof", compare ? "diff" : "report", directory,
@@ -101,10 +101,17 @@ static uint64_t pick(uint64_t *seed, uint64_t below)
 
 static uint64_t odd_number(uint64_t *seed, uint64_t old)
 {
-    const uint64_t numbers[] = {
-        0,       pick(seed, 8), old + 1,   old - 1,    old * 2,
-        old / 2, UINT64_MAX,    INT64_MAX, UINT32_MAX, INT64_MAX + UINT64_C(1),
-        pick(seed, UINT64_MAX) >> pick(seed, 64)};
+    const uint64_t numbers[] = {0,
+                                pick(seed, 8),
+                                old + 1,
+                                old - 1,
+                                old * 2,
+                                old / 2,
+                                UINT64_MAX,
+                                INT64_MAX,
+                                UINT32_MAX,
+                                INT64_MAX + UINT64_C(1),
+                                pick(seed, UINT64_MAX) >> pick(seed, 64)};
 
     return numbers[pick(seed, COUNT_OF(numbers))];
 }

@@ -14,7 +14,6 @@ TEXTS = {
     "events": ["cycles:u,{branches,branch-misses}:k", "r1a8", "L1-dcache-loads",
                "cpu/event=0x3c,umask=1,period=9/p", "sched:sched_switch"],
     "gate": ["parallel<0.8", "wall>+5%"],
-    "pmi": ["cmd=my_kvsname rc=0 kvsname=kvs_1_0\n"],
 }
 
 
