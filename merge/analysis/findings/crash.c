@@ -50,7 +50,7 @@ static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
     uint32_t path = fate_path(facts);
     uint32_t own = frames_own(inquiry->frames, path);
     uint32_t call = frames_read(inquiry->frames, path)->mpi_path;
-    struct phrase stack = say_stack(inquiry, path);
+    struct phrase stack = say_stack(inquiry, path, 2);
 
     if (!path || path >= inquiry->tree->paths.count)
         return;

@@ -220,7 +220,7 @@ static void show_crowd(struct inquiry *inquiry, struct job_finding *finding,
 static void show_culprit(struct inquiry *inquiry, struct job_finding *finding,
                          const struct facts *culprit)
 {
-    struct phrase stack = say_stack(inquiry, culprit->last_path);
+    struct phrase stack = say_stack(inquiry, culprit->last_path, 1);
 
     if (is_waiting(culprit))
         return;

@@ -122,7 +122,7 @@ static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
 
     if (excess->cause.path)
         finding_evidence(inquiry, finding, "Cause", "%s",
-                         say_stack(inquiry, excess->cause.path).text);
+                         say_stack(inquiry, excess->cause.path, 1).text);
     else if (excess->lead_count)
         finding_evidence(inquiry, finding, "Cause",
                          "the difference lies in no function of the program's "

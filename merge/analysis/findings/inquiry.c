@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STACK_FRAMES 4
+#define EVIDENCE_COLUMNS 72
 
 static int compare_rank(const void *key, const void *item)
 {
@@ -49,6 +49,14 @@ void inquiry_list(struct inquiry *inquiry, struct ranklist *list, uint32_t rank)
         inquiry->failed = true;
 }
 
+void ranklist_subtract(struct inquiry *inquiry, const struct ranklist *all,
+                       const struct ranklist *some, struct ranklist *rest)
+{
+    ARRAY_EACH (facts, &inquiry->ranks)
+        if (ranklist_has(all, facts->rank) && !ranklist_has(some, facts->rank))
+            inquiry_list(inquiry, rest, facts->rank);
+}
+
 bool ranklists_meet(const struct ranklist *a, const struct ranklist *b)
 {
     ARRAY_EACH (range, &a->ranges)
@@ -66,13 +74,14 @@ char *inquiry_copy(struct inquiry *inquiry, const char *text)
     return copy;
 }
 
-struct phrase say_stack(const struct inquiry *inquiry, uint32_t path)
+struct phrase say_stack(const struct inquiry *inquiry, uint32_t path,
+                        size_t lines)
 {
     const struct calltree *tree = inquiry->tree;
     struct phrase chain = {{0}};
 
     path = frames_own(inquiry->frames, path);
-    for (int shown = 0; path && shown < STACK_FRAMES; shown++) {
+    for (int shown = 0; path; shown++) {
         uint32_t function = path_frame(tree, path)->function;
         struct phrase frame = say_frame(tree, path);
         unsigned repeats = 0;
@@ -81,6 +90,9 @@ struct phrase say_stack(const struct inquiry *inquiry, uint32_t path)
             path = frames_own(inquiry->frames, tree->paths.items[path].parent);
         if (repeats > 2)
             frame = phrase_of("%s x%u", frame.text, repeats);
+        if (shown && strlen(chain.text) + strlen(frame.text) + 3 >
+                         lines * EVIDENCE_COLUMNS)
+            break;
         chain = phrase_of("%s%s%s", chain.text, shown ? " < " : "", frame.text);
     }
     return chain;

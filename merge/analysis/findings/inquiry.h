@@ -27,7 +27,7 @@ struct inquiry {
     struct frames *frames;
     ARRAY(struct facts) ranks; /* in rank order, each with its row */
     double window_s;
-    double budget_s; /* the job's time: the window, times the ranks */
+    double budget_s;   /* the job's time: the window, times the ranks */
     bool mpi_unjudged; /* the communication finding may be waiting instead */
     bool failed;
 };
@@ -51,12 +51,19 @@ static inline bool text_is(const char *text, const char *word)
     return text && strcmp(text, word) == 0;
 }
 
+/* Add to 'rest' those ranks of 'all' that are not in 'some'. */
+void ranklist_subtract(struct inquiry *inquiry, const struct ranklist *all,
+                       const struct ranklist *some, struct ranklist *rest);
+
 bool ranklists_meet(const struct ranklist *a, const struct ranklist *b);
 
 char *inquiry_copy(struct inquiry *inquiry, const char *text);
 
-/* A path's own frames, innermost first: "solve (a.c:3) < main (a.c:9)". */
-struct phrase say_stack(const struct inquiry *inquiry, uint32_t path);
+/* A path's own frames, innermost first, as many as fit in so many lines of
+ * evidence: "solve (a.c:3) < main (a.c:9)".
+ */
+struct phrase say_stack(const struct inquiry *inquiry, uint32_t path,
+                        size_t lines);
 
 /* " in solve", or nothing if the path has no frame of the user's. */
 struct phrase say_in_function(const struct inquiry *inquiry, uint32_t path);

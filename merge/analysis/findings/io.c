@@ -45,7 +45,7 @@ static void file_io(struct inquiry *inquiry, const struct burden *io)
     finding_locate(inquiry, finding, path);
     if (path)
         finding_evidence(inquiry, finding, "Where", "%s",
-                         say_stack(inquiry, path).text);
+                         say_stack(inquiry, path, 1).text);
     if (worst->io_calls > 0 && worst->io_bytes >= 0)
         finding_evidence(inquiry, finding, "Size",
                          "rank %u moved %s, %s per system call (pipes too)",

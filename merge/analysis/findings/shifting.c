@@ -12,8 +12,8 @@
 /* A rank is a culprit if it causes this share of what the worst one does. */
 #define CULPRIT_SHARE 0.3
 
-/* Above this, ranks are late because they were left without a core. */
-#define STARVED_SHARE 0.1
+/* Scaling by zero would lose the proportions among the usual steps. */
+#define MIN_SCALE 1e-3
 
 struct turns {
     struct ranklist culprits;
@@ -69,23 +69,26 @@ static double weigh_lateness(const struct rank *rank,
 
 /* A late step holds a usual step's work too. The delay is at least what the
  * others waited, each; the rest is taken to be spread as in the usual steps.
+ * Ranks that are slow throughout are left out, as their lateness is explained.
  */
 static struct excess excess_of_late_steps(struct inquiry *inquiry,
+                                          const struct losses *losses,
                                           const struct turns *turns)
 {
     double delay_s = turns->caused_s / (double)(inquiry->ranks.count - 1);
+    struct ranklist fresh = {0};
     struct ranklist few = {0};
     struct weighing weighing = {0};
+    const struct balance *total = &weighing.total;
     double factor;
 
-    pick_few(inquiry, &turns->culprits, &few);
+    ranklist_subtract(inquiry, &turns->culprits, &losses->blamed, &fresh);
+    pick_few(inquiry, &fresh, &few);
     factor = 1 / fmax((double)ranklist_count(&few), 1);
     weighing_add_ranks(inquiry, &weighing, &few, weigh_lateness, &factor);
-    if (weighing.total.theirs_s > 0)
-        weighing_scale_theirs(&weighing,
-                              fmin(fmax(weighing.total.ours_s - delay_s, 0) /
-                                       weighing.total.theirs_s,
-                                   1));
+    factor = (total->ours_s - delay_s) / total->theirs_s;
+    weighing_scale_theirs(&weighing, fmin(fmax(factor, MIN_SCALE), 1));
+    ranklist_clear(&fresh);
     ranklist_clear(&few);
     return weighing_explain(inquiry, &weighing);
 }
@@ -113,7 +116,7 @@ static void explain(struct inquiry *inquiry, const struct losses *losses,
     double least_s = turns->caused_s / (double)(inquiry->ranks.count - 1) / 4;
     struct excess other;
 
-    turns->excess = excess_of_late_steps(inquiry, turns);
+    turns->excess = excess_of_late_steps(inquiry, losses, turns);
     turns->by_late_steps =
         balance_excess_s(&turns->excess.cause.balance) >= least_s;
     if (turns->by_late_steps)
@@ -126,11 +129,13 @@ static void explain(struct inquiry *inquiry, const struct losses *losses,
         turns->excess = other;
 }
 
+/* Whether the cause has twice its usual share of the time. */
 static bool is_distinct(const struct excess *excess)
 {
     const struct balance *cause = &excess->cause.balance;
 
-    return excess->cause.path && cause->ours_s > 4 * cause->theirs_s;
+    return excess->cause.path && cause->ours_s * excess->total.theirs_s >
+                                     2 * cause->theirs_s * excess->total.ours_s;
 }
 
 static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
@@ -146,7 +151,7 @@ static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
         return;
     }
     finding_evidence(inquiry, finding, "Cause", "%s",
-                     say_stack(inquiry, cause->path).text);
+                     say_stack(inquiry, cause->path, 1).text);
     if (turns->by_late_steps)
         finding_evidence(inquiry, finding, NULL,
                          "about %s more per rank in steps that ran late",
@@ -195,20 +200,36 @@ static double most_that_work_explains_s(const struct inquiry *inquiry,
 
     ARRAY_EACH (cohort, &losses->cohorts)
         useful_s += (double)cohort->count * cohort->mean_s;
-    return (double)(inquiry->ranks.count - 1) * useful_s;
+    return fmax(
+        (double)(inquiry->ranks.count - 1) * useful_s - losses->blamed_s, 0);
+}
+
+/* While one rank has no core, all of the others may be waiting for it. */
+static double most_that_starving_explains_s(const struct inquiry *inquiry)
+{
+    double starved_s = 0;
+
+    if (starved_share(inquiry) < LOSS_FLOOR)
+        return 0;
+    ARRAY_EACH (facts, &inquiry->ranks)
+        starved_s += facts->starved_s;
+    return (double)(inquiry->ranks.count - 1) * starved_s;
 }
 
 static void judge(struct inquiry *inquiry, struct losses *losses,
                   struct turns *turns)
 {
-    bool distinct;
-
     explain(inquiry, losses, turns);
-    distinct = is_distinct(&turns->excess);
-    if (!distinct && starved_share(inquiry) > STARVED_SHARE)
-        losses->induced_s += turns->cost_s;
-    else if (distinct || turns->cost_s >= JITTER_FLOOR * inquiry->budget_s)
-        file_turns(inquiry, turns);
+    if (!is_distinct(&turns->excess)) {
+        double induced_s =
+            fmin(turns->cost_s, most_that_starving_explains_s(inquiry));
+
+        losses->induced_s += induced_s;
+        turns->cost_s -= induced_s;
+        if (turns->cost_s < JITTER_FLOOR * inquiry->budget_s)
+            return;
+    }
+    file_turns(inquiry, turns);
 }
 
 void find_shifting(struct inquiry *inquiry, struct losses *losses)

@@ -35,7 +35,7 @@ static void sort_victim(struct inquiry *inquiry, const struct facts *facts,
 {
     struct victims *victims = context;
 
-    if (!(facts->starved_s >= 2 * LOSS_FLOOR * facts->row->wall_s))
+    if (!(facts->starved_s >= LOSS_FLOOR * facts->row->wall_s))
         return;
     victims += choose_rival(facts, seat);
     inquiry_list(inquiry, &victims->ranks, facts->rank);
@@ -121,23 +121,16 @@ static void file_victims(struct inquiry *inquiry, enum rival rival,
 static double claim_stalled_messages(const struct inquiry *inquiry,
                                      struct losses *losses)
 {
-    double running = 1 - starved_share(inquiry);
+    double share = fmin(2 * starved_share(inquiry), 1);
     double *parts[] = {&losses->transfer_s, &losses->shifting_s,
                        &losses->unjudged_s};
-    double starved_s = 0;
     double stalled_s = 0;
-    double share;
 
-    ARRAY_EACH (facts, &inquiry->ranks)
-        starved_s += facts->starved_s;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        stalled_s += *parts[i];
-    /* Small messages are all stall once partners seldom run together. */
-    share = running < 0.8 && stalled_s > 0 ? fmin(2 * starved_s / stalled_s, 1)
-                                           : 1 - running * running;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        stalled_s += *parts[i] * share;
         *parts[i] *= 1 - share;
-    return stalled_s * share;
+    }
+    return stalled_s;
 }
 
 void find_starvation(struct inquiry *inquiry, struct losses *losses)

@@ -1,6 +1,7 @@
 /* waiters.c - evidence of who waits for the culprits, and where. */
 #include "merge/analysis/findings/waiters.h"
 
+#include <math.h>
 #include <string.h>
 
 #define CHAIN_SHOWN 4
@@ -24,17 +25,38 @@ static const struct job_wait *costliest_wait(const struct job *job,
     return NULL;
 }
 
+static double waited_s(const struct inquiry *inquiry,
+                       const struct ranklist *ranks)
+{
+    double sum_s = 0;
+
+    ARRAY_EACH (facts, &inquiry->ranks)
+        if (facts->row->wait_s > 0 && ranklist_has(ranks, facts->rank))
+            sum_s += facts->row->wait_s;
+    return sum_s;
+}
+
+/* Culprits wait now and then too. They are left out if that is negligible. */
 static void show_wait(struct inquiry *inquiry, struct job_finding *finding,
-                      const struct job_wait *wait)
+                      const struct job_wait *wait,
+                      const struct ranklist *culprits)
 {
     const struct job_site *site = &inquiry->job->sites.items[wait->site];
     const struct ranklist *waiters = &wait->waiters;
+    struct ranklist victims = {0};
+    double wait_s = wait->wait_s;
 
-    finding_evidence(inquiry, finding, "Wait", "%s %s%s %s%s in %s",
-                     say_ranks(waiters).text, is_poll(site) ? "poll" : "wait",
-                     agree(waiters, "s", ""), say_seconds(wait->wait_s).text,
-                     agree(waiters, "", " between them"),
-                     say_site(inquiry->job, site).text);
+    ranklist_subtract(inquiry, waiters, culprits, &victims);
+    if (victims.ranges.count && waited_s(inquiry, culprits) < 0.15 * wait_s) {
+        waiters = &victims;
+        wait_s = fmin(wait_s, waited_s(inquiry, waiters));
+    }
+    finding_evidence(
+        inquiry, finding, "Wait", "%s %s%s %s%s in %s", say_ranks(waiters).text,
+        is_poll(site) ? "poll" : "wait", agree(waiters, "s", ""),
+        say_seconds(wait_s / (double)ranklist_count(waiters)).text,
+        agree(waiters, "", " on average"), say_site(inquiry->job, site).text);
+    ranklist_clear(&victims);
 }
 
 static void show_busiest_site(struct inquiry *inquiry,
@@ -99,6 +121,6 @@ void show_waiters(struct inquiry *inquiry, struct job_finding *finding,
         show_busiest_site(inquiry, finding);
         return;
     }
-    show_wait(inquiry, finding, wait);
+    show_wait(inquiry, finding, wait, culprits);
     show_chain(inquiry, finding, culprits);
 }
