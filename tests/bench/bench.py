@@ -6,7 +6,8 @@ from pathlib import Path
 
 import costs
 import scale
-from tools import ROOT, Bench, find_tools
+from harness import ROOT
+from tools import Bench, find_tools
 
 PARTS = {part.__name__: part for part in (
     costs.calls, costs.sampling, costs.start, costs.memory, costs.ending,

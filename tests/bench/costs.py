@@ -6,7 +6,8 @@ import shutil
 import time
 
 import processes
-from tools import BARE, OURS, TESTS, above_bare
+from harness import TESTS
+from tools import BARE, OURS, above_bare
 
 LEADER = "hpcprof-leader"
 SLAB = ["lmp", "-in", TESTS / "in.slab", "-log", "none"]

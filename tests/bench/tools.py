@@ -3,12 +3,9 @@
 import os
 import shutil
 import subprocess
-import sys
 import time
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "jobs"))
-from harness import ENVIRONMENT, ROOT, TESTS, mpirun  # noqa: E402
+from harness import ENVIRONMENT, ROOT, TESTS, mpirun
 
 BARE = "bare"
 OURS = "hpcprof"

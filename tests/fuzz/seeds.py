@@ -11,7 +11,7 @@ HEADER = struct.Struct("<16s6I")
 
 TEXTS = {
     "ranks": ["0,4-7", "16777215"],
-    "events": ["cycles:u,{branches,branch-misses}:k", "r1a8", "L1-dcache-loads",
+    "events": ["cycles:u,{branches,branch-misses}:k", "r1a8", "LLC-loads",
                "cpu/event=0x3c,umask=1,period=9/p", "sched:sched_switch"],
     "gate": ["parallel<0.8", "wall>+5%"],
 }

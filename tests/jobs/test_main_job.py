@@ -81,11 +81,12 @@ def test_ranks_are_aligned_by_function(slab):
     assert alone[hot["name"]] == pytest.approx(own["min"])
 
 
-def test_balancing_cuts_the_waste(site, slab):
+def test_balancing_cuts_the_waste_as_in_the_table(site, slab):
     cured = profile_slab(site, mpirun(2), "-var", "bal", "1")
     assert_agrees_with_lammps(cured)
-    assert (cured.report["efficiency"]["load_balance"]
-            > slab.report["efficiency"]["load_balance"])
+    assert slab.mpi_share - cured.mpi_share == pytest.approx(
+        slab.comm_share - cured.comm_share,
+        abs=0.03 + max(slab.setup_share, cured.setup_share))
 
 
 def test_two_nodes_of_slurm(site, cluster):

@@ -17,7 +17,7 @@
         int64_t start_ns = clock_now_ns();                                     \
                                                                                \
         for (int i = 0; i < CALLS; i++)                                        \
-            call;                                                              \
+            (call);                                                            \
         (least_ns) =                                                           \
             fmin(least_ns, (double)(clock_now_ns() - start_ns) / CALLS);       \
     } while (0)
