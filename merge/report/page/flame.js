@@ -5,7 +5,8 @@ import {
 import { quantity } from "./format.js";
 
 const ROW_HEIGHT = 22;
-const THINNEST_FRAME = 0.001;
+const THINNEST_FRAME = 0.002;
+const CHARACTERS_IN_A_ROW = 145;
 
 const FLAME_KEYS = {
   kind: [["hsl(208 62% 76%)", "the program and its libraries"],
@@ -13,6 +14,18 @@ const FLAME_KEYS = {
   imbalance: [["hsl(8 0% 84%)", "the same in all ranks"],
     ["hsl(8 90% 64%)", "the busiest rank has twice the mean, or more"]],
 };
+
+/**
+ * In a narrow frame the end of a name tells more than its namespaces do.
+ * @param {string} name @param {number} width
+ */
+function fitName(name, width) {
+  const room = width * CHARACTERS_IN_A_ROW;
+  while (name.length > room && /^\w+::./.test(name)) {
+    name = name.replace(/^\w+::/, "");
+  }
+  return room >= 3 ? name : null;
+}
 
 class FlameGraph {
   /** @param {Flame} flame @param {string} unit */
@@ -129,7 +142,7 @@ class FlameGraph {
    * @param {number} left @param {number} width
    */
   addFrame(call, depth, left, width) {
-    const frame = box("frame", width > 0.015 && this.nameOf(call));
+    const frame = box("frame", fitName(this.nameOf(call), width));
     frame.dataset.call = String(call);
     frame.classList.toggle("match", this.matches(call));
     frame.classList.toggle("above", call < this.focus);

@@ -72,9 +72,9 @@ function timeChart(table, reveal) {
   const used = PARTS.map((part, i) => [`var(--${part})`, PART_NAMES[i]])
     .filter((_, i) => bars.some((bar) => bar.parts[i] > longest / 1000));
   const chart = bars.length <= MOST_LANES
-    ? bars.map((bar) => lane(bar, longest, reveal))
-    : [columnChart(bars, longest, reveal)];
-  return box("", ...chart, colourKey(used), table.total > bars.length &&
+    ? box("lanes", ...bars.map((bar) => lane(bar, longest, reveal)))
+    : columnChart(bars, longest, reveal);
+  return box("", chart, colourKey(used), table.total > bars.length &&
     note(`Of every ${Math.round(2 * table.total / bars.length)} neighbours, ` +
       "the busiest and the idlest are drawn."));
 }

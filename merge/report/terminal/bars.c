@@ -26,7 +26,7 @@ static const struct {
     [PART_COMPUTE] = {"compute", "\u2588", "#", STYLE_COMPUTE},
     [PART_WAIT] = {"wait", "\u2591", ".", STYLE_WAIT},
     [PART_TRANSFER] = {"transfer", "\u2592", "=", STYLE_TRANSFER},
-    [PART_UNJUDGED] = {"other MPI", "\u2593", "?", STYLE_FAINT},
+    [PART_UNJUDGED] = {"other MPI", "\u2584", "?", STYLE_FAINT},
 };
 
 struct bars {
@@ -100,6 +100,14 @@ static void print_bar(struct bars *bars, const struct job_group *group)
     screen_end_line(screen);
 }
 
+static const char *part_name(const struct bars *bars, enum part part)
+{
+    if (part == PART_UNJUDGED && !bars->drawn[PART_WAIT] &&
+        !bars->drawn[PART_TRANSFER])
+        return "MPI";
+    return bars->has_mpi ? parts[part].name : "running";
+}
+
 static void print_key(const struct bars *bars)
 {
     struct screen *screen = bars->screen;
@@ -111,8 +119,7 @@ static void print_key(const struct bars *bars)
             continue;
         put_part(screen, part, 1);
         screen_move(screen, screen->column + 1);
-        screen_put(screen, STYLE_FAINT,
-                   bars->has_mpi ? parts[part].name : "running");
+        screen_put(screen, STYLE_FAINT, part_name(bars, part));
         screen_move(screen, screen->column + 2);
     }
     screen_put_right(screen, STYLE_FAINT, end + 9,

@@ -121,12 +121,9 @@ static void fit(struct grid *grid)
     size_t limit = grid->screen->width;
     struct slot *widest;
 
-    for (size_t i = grid->table->columns.count; i-- > 0;) {
-        struct slot *slot = &grid->slots[i];
-
-        if (slot->width > limit)
-            slot->width = limit;
-    }
+    for (size_t i = 0; i < grid->table->columns.count; i++)
+        if (grid->slots[i].width > limit)
+            grid->slots[i].width = limit;
     for (size_t i = grid->table->columns.count; i-- > 0;)
         if (grid->table->columns.items[i].spare && grid->slots[i].width &&
             total_width(grid, true) > limit)

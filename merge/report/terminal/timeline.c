@@ -15,6 +15,7 @@ struct map {
     const struct job *job;
     size_t bins;
     double most_bytes;
+    bool has_mpi; /* or else the map shows the use of CPU */
 };
 
 /* The mean shares and the most memory of some tracks, in one column. */
@@ -62,7 +63,7 @@ static void print_row(const struct map *map, size_t first, size_t end)
     const struct ranklist *high = &map->job->tracks.items[end - 1].ranks;
     struct screen *screen = map->screen;
     const char *label = phrase_ranks(&screen->pool, low, LABEL_WIDTH - 1);
-    bool has_mpi = job_has_mpi(map->job);
+    bool has_mpi = map->has_mpi;
 
     if (low != high && low->ranges.count && high->ranges.count)
         label = pool_printf(&screen->pool, "%u-%u", low->ranges.items[0].first,
@@ -124,12 +125,14 @@ void print_timeline(struct screen *screen, const struct job *job)
 
     ARRAY_EACH (track, &job->tracks) {
         map.bins = track->bins.count > map.bins ? track->bins.count : map.bins;
-        ARRAY_EACH (bin, &track->bins)
+        ARRAY_EACH (bin, &track->bins) {
             map.most_bytes = fmax(map.most_bytes, bin->rss_bytes);
+            map.has_mpi |= bin->mpi_share > 0;
+        }
     }
     screen_paragraph(screen, STYLE_LABEL,
-                     job_has_mpi(job) ? "Share of time in MPI, by rank and time"
-                                      : "Use of a core, by rank and time",
+                     map.has_mpi ? "Share of time in MPI, by rank and time"
+                                 : "Use of a core, by rank and time",
                      0);
     for (size_t row = 0; row < rows; row++)
         print_row(&map, row * tracks / rows, (row + 1) * tracks / rows);

@@ -172,11 +172,20 @@ static void add_stat_counter(struct table *table,
                  counter->per_node ? NULL : each);
 }
 
+/* Plugins count every interface and device, whether the job used it or not. */
+static bool is_idle_plugin(const struct job_counter *counter)
+{
+    return counter->value.sum == 0 && counter->name &&
+           strchr(counter->name, '.') &&
+           (counter->per_node || strncmp(counter->name, "io.", 3) == 0);
+}
+
 void view_stat(struct table *table)
 {
     table->why_empty = "Nothing was counted.";
     add_stat_columns(table);
     add_stat_times(table);
     ARRAY_EACH (counter, &table->job->counters)
-        add_stat_counter(table, counter);
+        if (!is_idle_plugin(counter))
+            add_stat_counter(table, counter);
 }
