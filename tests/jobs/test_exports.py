@@ -35,8 +35,8 @@ def solve_s(job):
 
 
 def whole_s(job):
-    return pytest.approx(sum(function["self_s"]["sum"]
-                             for function in job.json()["functions"]), abs=1e-3)
+    sums = (function["self_s"]["sum"] for function in job.json()["functions"])
+    return pytest.approx(sum(sums), abs=1e-3)
 
 
 def closed(schema):
@@ -62,7 +62,7 @@ def test_folded_stacks_add_up(job):
     stacks = job.folded()
     assert sum(stacks.values()) / 1e6 == whole_s(job)
     assert sum(weight for stack, weight in stacks.items()
-               if "solve" in (stack[-1], stack[-1] == "[off-cpu]" and stack[-2])
+               if stack[-1] == "solve" or stack[-2:] == ("solve", "[off-cpu]")
                ) / 1e6 == solve_s(job)
 
 
@@ -83,7 +83,8 @@ def test_speedscope_follows_its_published_schema(job, build):
             / "file-format-schema.json")
     if not path.exists():
         pytest.skip("speedscope is not in build/node; contrib/check adds it")
-    jsonschema.validate(export(job, "speedscope"), json.loads(path.read_text()))
+    schema = json.loads(path.read_text())
+    jsonschema.validate(export(job, "speedscope"), schema)
 
 
 def test_perfetto_slices_nest_and_add_up(job):

@@ -1,4 +1,5 @@
 /* tables.c - the views that the page shows as sortable tables. */
+#include <string.h>
 
 #include "merge/report/html/data.h"
 #include "merge/report/views/views.h"
@@ -147,7 +148,9 @@ static json_t *data_of_lines(const struct job *job)
 
             lines = json_with_item(
                 lines,
-                json_pack("[o I o]", data_of_text(line->file, DATA_RANKS_WIDTH),
+                json_pack("[o I o]",
+                          data_of_text(line->file ? basename(line->file) : "?",
+                                       DATA_NAME_WIDTH),
                           (json_int_t)line->line,
                           json_of_number(line->self / function->self.sum)));
         }
