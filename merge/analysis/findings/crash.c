@@ -47,7 +47,7 @@ static bool knows_place(const struct outcome *outcome)
 static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
                        const struct facts *facts, bool exact)
 {
-    uint32_t path = fate_path(facts);
+    uint32_t path = fate_path(inquiry, facts);
     uint32_t own = frames_own(inquiry->frames, path);
     uint32_t call = frames_read(inquiry->frames, path)->mpi_path;
     struct phrase stack = say_stack(inquiry, path, 2);
@@ -121,9 +121,10 @@ static void show_aftermath(struct inquiry *inquiry, struct job_finding *finding,
 static struct phrase say_place(const struct inquiry *inquiry,
                                const struct outcome *outcome)
 {
-    uint32_t own = knows_place(outcome)
-                       ? frames_own(inquiry->frames, fate_path(outcome->first))
-                       : 0;
+    uint32_t own =
+        knows_place(outcome)
+            ? frames_own(inquiry->frames, fate_path(inquiry, outcome->first))
+            : 0;
 
     return own ? phrase_of(" in %s", say_frame(inquiry->tree, own).text)
                : phrase_of("%s", "");
@@ -139,7 +140,7 @@ void find_crash(struct inquiry *inquiry, const struct outcome *outcome)
                  outcome->reason.text, say_place(inquiry, outcome).text,
                  say_seconds(first->row->wall_s).text,
                  inquiry_host(inquiry, first));
-    finding_locate(inquiry, finding, fate_path(first));
+    finding_locate(inquiry, finding, fate_path(inquiry, first));
     show_stack(inquiry, finding, first, knows_place(outcome));
     if (outcome->fate == FATE_OOM)
         show_memory(inquiry, finding, first);

@@ -48,14 +48,28 @@ enum fate fate_of(const struct facts *facts)
     return FATE_UNSEEN;
 }
 
-uint32_t fate_path(const struct facts *facts)
+/* A call site is one frame. The last stack has more, if it leads there. */
+static uint32_t abort_path(const struct inquiry *inquiry,
+                           const struct facts *facts)
+{
+    uint32_t seen = frames_own(inquiry->frames, facts->last_path);
+    uint32_t site = frames_own(inquiry->frames, facts->open.path);
+    const struct path *paths = inquiry->tree->paths.items;
+
+    return seen && (!site || paths[seen].frame == paths[site].frame) &&
+                   frames_read(inquiry->frames, facts->last_path)->mpi_path
+               ? facts->last_path
+               : facts->open.path;
+}
+
+uint32_t fate_path(const struct inquiry *inquiry, const struct facts *facts)
 {
     enum fate fate = fate_of(facts);
 
     if (fate == FATE_CRASH && facts->end.crash_path)
         return facts->end.crash_path;
     if (fate == FATE_ABORT)
-        return facts->open.path;
+        return abort_path(inquiry, facts);
     return facts->last_path;
 }
 
@@ -111,7 +125,7 @@ static double precedence_s(const struct facts *facts)
 static uint32_t own_function(const struct inquiry *inquiry,
                              const struct facts *facts)
 {
-    uint32_t path = frames_own(inquiry->frames, fate_path(facts));
+    uint32_t path = frames_own(inquiry->frames, fate_path(inquiry, facts));
 
     return path_frame(inquiry->tree, path)->function;
 }

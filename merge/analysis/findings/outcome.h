@@ -31,7 +31,7 @@ struct outcome {
 enum fate fate_of(const struct facts *facts);
 
 /* Where the rank was when it met its fate; 0 if unknown. */
-uint32_t fate_path(const struct facts *facts);
+uint32_t fate_path(const struct inquiry *inquiry, const struct facts *facts);
 
 /* Also sets job.end_reason. The caller clears outcome.ranks. */
 void outcome_judge(struct inquiry *inquiry, struct outcome *outcome);

@@ -5,9 +5,6 @@
 #include "merge/analysis/findings/burden.h"
 #include "merge/analysis/findings/detectors.h"
 
-/* Threads that lack cores this often idle for that reason. */
-#define STARVED_SHARE 0.25
-
 struct team {
     const struct frames *frames;
     const struct facts *facts;
@@ -15,12 +12,7 @@ struct team {
 
 static double idle_s(const struct facts *facts)
 {
-    const struct job_rank *row = facts->row;
-
-    if (facts->starved_s > STARVED_SHARE * row->wall_s &&
-        facts->busy_threads > 1)
-        return 0;
-    return fmin(facts->idle_s, row->wall_s);
+    return fmin(facts->idle_s, facts->row->wall_s);
 }
 
 static double weigh_threads(const struct rank *rank,
@@ -57,10 +49,10 @@ static bool is_in_parallel_region(const struct inquiry *inquiry, uint32_t path)
     return false;
 }
 
-static void file_idle(struct inquiry *inquiry, const struct burden *idle)
+static void file_idle(struct inquiry *inquiry, const struct burden *idle,
+                      const struct excess *excess)
 {
-    struct excess excess = excess_of_busiest(inquiry, idle->worst);
-    uint32_t path = excess.cause.path;
+    uint32_t path = excess->cause.path;
     bool serial = path && !is_in_parallel_region(inquiry, path);
     struct job_finding *finding =
         finding_open(inquiry, "threads", &idle->ranks, idle->sum);
@@ -74,12 +66,12 @@ static void file_idle(struct inquiry *inquiry, const struct burden *idle)
                           : ", while one has more to do",
                  say_in_function(inquiry, path).text);
     finding_locate(inquiry, finding, path);
-    if (excess.lead_count)
+    if (excess->lead_count)
         finding_evidence(inquiry, finding, "Cause",
                          "rank %u's busiest thread against the mean of the "
                          "others",
                          idle->worst->rank);
-    excess_show(inquiry, finding, &excess);
+    excess_show(inquiry, finding, excess);
     finding_gain(inquiry, finding, idle->sum / (double)inquiry->ranks.count,
                  "with all threads busy");
     finding_advice(inquiry, finding, "%s",
@@ -91,11 +83,16 @@ static void file_idle(struct inquiry *inquiry, const struct burden *idle)
                             "threads.");
 }
 
+/* Threads also idle while one of them has no core, but no function shows. */
 void find_idle_threads(struct inquiry *inquiry)
 {
     struct burden idle = burden_weigh(inquiry, idle_s);
 
-    if (idle.worst && inquiry_matters(inquiry, idle.sum))
-        file_idle(inquiry, &idle);
+    if (idle.worst && inquiry_matters(inquiry, idle.sum)) {
+        struct excess excess = excess_of_busiest(inquiry, idle.worst);
+
+        if (excess.cause.path || idle.worst->starved_s < idle.worst->idle_s / 2)
+            file_idle(inquiry, &idle, &excess);
+    }
     ranklist_clear(&idle.ranks);
 }
