@@ -140,12 +140,3 @@ bool modules_still_loaded(const struct module_view *view)
             hash_bytes((const void *)view->witness, view->witness_size) ==
                 view->witness_hash);
 }
-
-bool modules_is_probe(uint64_t pc)
-{
-    /* The linker defines both. */
-    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-    extern const char __etext[] __attribute__((visibility("hidden")));
-
-    return pc >= (uint64_t)__ehdr_start && pc < (uint64_t)__etext;
-}

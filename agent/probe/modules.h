@@ -31,7 +31,4 @@ bool modules_start(void);
 bool modules_find(uint64_t pc, struct module_view *view);
 bool modules_still_loaded(const struct module_view *view);
 
-/* Whether an address is in the probe's own code. */
-bool modules_is_probe(uint64_t pc);
-
 #endif

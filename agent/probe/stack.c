@@ -65,10 +65,10 @@ static struct known_module *find_module(struct stack_reader *reader,
     }
     if (!modules_find(pc, &view))
         return NULL;
-    if (modules_is_probe(pc))
-        reader->probe_id = view.id;
     module = spare_slot(reader);
     module->view = view;
+    if (holds(module, (uint64_t)find_module))
+        reader->probe_id = view.id;
     return module;
 }
 
