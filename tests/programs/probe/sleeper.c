@@ -1,5 +1,7 @@
 /* sleeper.c - sleeps in every way between bursts of work, and checks that no
  * call is interrupted. Two of its threads compete for one core.
+ *
+ *   sleeper [briefly [undumpable]]
  */
 #include <alloca.h>
 #include <fcntl.h>
@@ -105,12 +107,11 @@ int main(int argc, char **argv)
 {
     pthread_t other;
 
-    if (argc > 1 && strcmp(argv[1], "undumpable") == 0) {
+    if (argc > 2 && strcmp(argv[2], "undumpable") == 0)
         prctl(PR_SET_DUMPABLE, 0);
-        TIMED(wall_s, in_sleep);
-        return 0;
-    }
     TIMED(wall_s, in_sleep);
+    if (argc > 1)
+        return 0;
     TIMED(wall_s, in_poll);
     TIMED(wall_s, under_alloca, 100000);
     CHECK(pipe(channel) == 0);

@@ -1,0 +1,42 @@
+"""The probe hangs and disturbs nothing, and still gets its samples."""
+
+import pytest
+
+from stacks import complete_share, seconds, warning_codes
+
+STORMS = ["storm_dlopen", "storm_iterate", "storm_throw", "storm_malloc",
+          "short_life"]
+
+
+@pytest.mark.parametrize("habit", [
+    "block_all", "reset_all", "use_sigurg", "use_sigprof", "close_all",
+    "tiny_stack", "small_signal_stack", "c11_thread", "mend_faults"])
+def test_habit_behaves_as_without_hpcprof(site, program, habit):
+    awkward = program("probe/awkward.c", "-Wl,-z,now")
+    site.run(awkward, habit)
+    site.run(site.hpcprof, awkward, habit)
+    assert seconds(site.folded(), "work", "burn") == pytest.approx(
+        0.1, abs=0.05)
+    report = site.json()
+    assert not warning_codes(report)
+    assert "crash" not in {finding["kind"] for finding in report["findings"]}
+
+
+@pytest.mark.parametrize("duration_s, trigger", [
+    (2, "timer"), pytest.param(30, "timer", marks=pytest.mark.long),
+    pytest.param(30, "perf", marks=pytest.mark.long)])
+def test_storms_at_the_highest_rate(site, program, duration_s, trigger):
+    run = site.run(site.hpcprof, "-F", 10000, program("probe/storms.cpp"),
+                   duration_s, program("probe/library.c", "-shared", "-fPIC"),
+                   env={"HPCPROF_TRIGGER": trigger})
+    assert run.stdout == "calm\n"
+    report, folded = site.json(), site.folded()
+    assert sum(seconds(folded, storm) > 0 for storm in STORMS) >= 3
+    assert complete_share(report) > 0.95
+    assert len(report["threads"]) < 1000
+
+
+def test_sanitized_program_behind_a_script_runs_unchanged(site, program):
+    sanitized = program("probe/awkward.c", "-fsanitize=address")
+    site.run(site.hpcprof, "sh", "-c", f"{sanitized} use_sigurg && true")
+    assert "sanitizer_child" in warning_codes(site.json())
