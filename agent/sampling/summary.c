@@ -11,6 +11,9 @@
 /* More than this, and than a tenth of a thread's time, also gets a warning. */
 #define ALARMING_NS (500 * NS_PER_MS)
 
+/* A process that has used less only starts others, as a script does. */
+#define IDLE_NS (50 * NS_PER_MS)
+
 #define NO_THREAD UINT32_MAX
 
 /* What is worked out for each row. */
@@ -241,7 +244,8 @@ static void place_rank(struct summary *s)
         thread = &s->sampling->threads.items[s->accounts[i].thread];
         if (thread->last_path &&
             (!best || own > best_standing ||
-             (own == best_standing && thread->cpu_ns > best->cpu_ns))) {
+             (own == best_standing &&
+              (thread->cpu_ns > best->cpu_ns || best->cpu_ns < IDLE_NS)))) {
             best = thread;
             best_standing = own;
         }
