@@ -94,21 +94,30 @@ bool task_read_clocks(struct task *task, struct task_clocks *clocks)
     return clocks->turns > 0 || read_coarse_clocks(task, clocks);
 }
 
-/* The line reads "running", or ends in the stack pointer and the pc. */
+/* The line reads "running", or else a call's number, its six arguments, the
+ * stack pointer and the pc. Outside a call, as in a page fault, the number is
+ * -1 and there are no arguments.
+ */
 enum task_state task_read_state(struct task *task, struct registers *regs)
 {
+    uint64_t values[8];
     char text[256];
-    char *field;
+    char *at = text;
+    bool in_call;
 
     if (!read_file(task, &task->place_fd, "syscall", text, sizeof(text)))
         return errno == ESRCH ? TASK_ENDED : TASK_HIDDEN;
-    field = strrchr(text, ' ');
-    if (!field)
+    in_call = strtol(at, &at, 10) >= 0;
+    if (at == text)
         return TASK_RUNNING;
-    *regs = (struct registers){.pc = strtoull(field, NULL, 16)};
-    *field = '\0';
-    field = strrchr(text, ' ');
-    registers_set(regs, REGISTER_SP, field ? strtoull(field, NULL, 16) : 0);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = strtoull(at, &at, 16);
+    if (in_call) {
+        registers_from_call(regs, values);
+    } else {
+        *regs = (struct registers){.pc = values[1]};
+        registers_set(regs, REGISTER_SP, values[0]);
+    }
     return regs->values[REGISTER_SP] ? TASK_ASLEEP : TASK_ENDED;
 }
 

@@ -17,6 +17,15 @@ void registers_from_context(struct registers *regs, const ucontext_t *context)
     regs->pc = context->uc_mcontext.pc;
 }
 
+void registers_from_call(struct registers *regs, const uint64_t values[8])
+{
+    regs->known = 0;
+    for (unsigned i = 0; i < 6; i++)
+        registers_set(regs, i, values[i]);
+    registers_set(regs, REGISTER_SP, values[6]);
+    regs->pc = values[7];
+}
+
 void registers_from_perf(struct registers *regs, const uint64_t *values)
 {
     regs->known = 0;

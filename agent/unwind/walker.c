@@ -14,10 +14,18 @@
 #define MAX_SCAN_TRIALS 64
 #define MAX_SCAN_BYTES (UINT64_C(4) << 20)
 
-/* Code without tables is taken to start at most this far before its pc. */
+/* Code without tables is taken to start at most this far from its pc. */
 #define MAX_FUNCTION_BYTES (UINT64_C(256) << 10)
 
-static bool find_entry(struct space *space, uint64_t pc, uint64_t *start)
+/* glibc ends the entry of clone this early, since two threads return there. */
+#define MAX_TAIL_BYTES 32
+
+struct extent {
+    uint64_t start;
+    uint64_t end;
+};
+
+static bool find_entry(struct space *space, uint64_t pc, struct extent *extent)
 {
     struct loaded loaded;
     struct entry entry;
@@ -25,28 +33,29 @@ static bool find_entry(struct space *space, uint64_t pc, uint64_t *start)
     if (!space->find(space, pc, &loaded) ||
         !tables_find(loaded.tables, pc - loaded.bias, &entry))
         return false;
-    *start = entry.start + loaded.bias;
+    extent->start = entry.start + loaded.bias;
+    extent->end = entry.end + loaded.bias;
     return true;
 }
 
-/* A call to a function that has tables did not lead straight to 'pc': a frame
- * has been skipped, or the address is a stale one.
+/* A call to another function that has tables did not lead straight to 'pc': a
+ * frame has been skipped, or the address is a stale one.
  */
 static bool may_have_called(struct space *space, uint64_t return_address,
                             uint64_t pc, bool in_leaf_stub)
 {
+    struct extent extent;
     struct loaded loaded;
     uint64_t callee;
-    uint64_t start;
 
     if (!machine_follows_call(space, return_address, &callee))
         return false;
     if (!callee || in_leaf_stub)
         return true;
-    if (!space->find(space, pc, &loaded))
-        return !find_entry(space, callee, &start);
-    return pc - callee + MAX_FUNCTION_BYTES < 2 * MAX_FUNCTION_BYTES &&
-           !find_entry(space, callee, &start);
+    if (find_entry(space, callee, &extent))
+        return pc - extent.end < MAX_TAIL_BYTES;
+    return !space->find(space, pc, &loaded) ||
+           pc - callee + MAX_FUNCTION_BYTES < 2 * MAX_FUNCTION_BYTES;
 }
 
 static bool assume(struct space *space, struct position *at, enum layout layout)
@@ -105,7 +114,7 @@ static enum step follow_layouts(struct walker *walker, struct position *at)
 struct scan {
     struct position gap;
     unsigned depth; /* of the walk, before the function's frame */
-    uint64_t function;
+    struct extent function;
     unsigned trials;
 };
 
@@ -122,9 +131,8 @@ static bool passes_live_frame(struct walker *walker, const struct scan *scan,
 
     walker->depth = scan->depth;
     for (unsigned i = 0; !passes; i++) {
-        uint64_t start = 0;
-        bool is_function = find_entry(walker->space, position_pc(&at), &start) &&
-                           start == scan->function;
+        bool is_function = position_pc(&at) >= scan->function.start &&
+                           position_pc(&at) < scan->function.end;
 
         if (step_by_tables(walker, &at) != STEP_TAKEN)
             break;
@@ -132,7 +140,7 @@ static bool passes_live_frame(struct walker *walker, const struct scan *scan,
                      ? i > 0 && !direct
                      : machine_follows_call(walker->space, at.regs.pc,
                                             &callee) &&
-                           callee == scan->function;
+                           callee == scan->function.start;
     }
     walker->depth = depth;
     return passes;
@@ -152,7 +160,7 @@ static bool try_slot(struct walker *walker, struct scan *scan, uint64_t slot,
     word = machine_strip(word);
     if (!space->is_code(space, word) ||
         !machine_follows_call(space, word, &callee) ||
-        callee != (direct ? scan->function : 0))
+        callee != (direct ? scan->function.start : 0))
         return false;
     scan->trials++;
     start = scan->gap;

@@ -23,6 +23,17 @@ void registers_from_context(struct registers *regs, const ucontext_t *context)
     regs->pc = regs->values[REGISTER_RETURN];
 }
 
+/* vfork keeps its return address in the first. */
+void registers_from_call(struct registers *regs, const uint64_t values[8])
+{
+    static const uint8_t order[] = {5, 4, 1, 10, 8, 9, REGISTER_SP};
+
+    regs->known = 0;
+    for (unsigned i = 0; i < sizeof(order); i++)
+        registers_set(regs, order[i], values[i]);
+    regs->pc = values[7];
+}
+
 void registers_from_perf(struct registers *regs, const uint64_t *values)
 {
     /* R8 to R15 follow IP, since the mask leaves out those between. */
