@@ -12,6 +12,11 @@
 /* A rank is a culprit if it causes this share of what the worst one does. */
 #define CULPRIT_SHARE 0.3
 
+/* Long steps that keep nobody waiting are long on all ranks at once. Beyond
+ * this many times the waiting, they say nothing about it.
+ */
+#define MAX_LATENESS 3
+
 /* Scaling by zero would lose the proportions among the usual steps. */
 #define MIN_SCALE 1e-3
 
@@ -115,10 +120,12 @@ static void explain(struct inquiry *inquiry, const struct losses *losses,
 {
     double least_s = turns->caused_s / (double)(inquiry->ranks.count - 1) / 4;
     struct excess other;
+    double late_s;
 
     turns->excess = excess_of_late_steps(inquiry, losses, turns);
+    late_s = balance_excess_s(&turns->excess.cause.balance);
     turns->by_late_steps =
-        balance_excess_s(&turns->excess.cause.balance) >= least_s;
+        late_s >= least_s && late_s <= MAX_LATENESS * turns->caused_s;
     if (turns->by_late_steps)
         return;
     turns->excess = (struct excess){0};
@@ -163,6 +170,22 @@ static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
                          say_seconds(cause->balance.theirs_s).text);
 }
 
+static struct phrase say_reason(const struct inquiry *inquiry,
+                                const struct turns *turns)
+{
+    const struct lead *cause = &turns->excess.cause;
+    double delay_s = turns->caused_s / (double)(inquiry->ranks.count - 1);
+
+    if (!cause->path)
+        return phrase_of("%s", "");
+    return phrase_of(", %s%s%s",
+                     balance_excess_s(&cause->balance) < delay_s / 2
+                         ? "part of the time "
+                         : "",
+                     excess_is_sleep(&turns->excess) ? "asleep" : "busy",
+                     say_in_function(inquiry, cause->path).text);
+}
+
 static void file_turns(struct inquiry *inquiry, const struct turns *turns)
 {
     const struct ranklist *culprits = &turns->culprits;
@@ -171,14 +194,10 @@ static void file_turns(struct inquiry *inquiry, const struct turns *turns)
         finding_open(inquiry, "imbalance", culprits, turns->cost_s);
 
     finding_text(
-        inquiry, finding, "%s %s%s%s%s; waiting for %s takes %s of the job.",
+        inquiry, finding, "%s %s%s; waiting for %s takes %s of the job.",
         say_ranks(culprits).text,
         agree(culprits, "is late in some steps", "take turns at being late"),
-        path ? "," : "",
-        path && excess_is_sleep(&turns->excess) ? " asleep"
-        : path                                  ? " busy"
-                                                : "",
-        say_in_function(inquiry, path).text, agree(culprits, "it", "them"),
+        say_reason(inquiry, turns).text, agree(culprits, "it", "them"),
         say_percent(turns->cost_s / inquiry->budget_s).text);
     finding_locate(inquiry, finding, path);
     show_cause(inquiry, finding, turns);

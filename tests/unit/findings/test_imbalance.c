@@ -227,6 +227,23 @@ static void takes_a_little_jitter_for_the_machines(void **state)
     job_destroy(job);
 }
 
+static void ignores_steps_that_are_long_on_all_ranks(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        struct rank *rank = scene_solver(profile, "a", 9.4, 1 - i);
+
+        rank->sampling.samples.items[1].tag = TAG_LATE;
+        sketch_sample(profile, rank, "main;step;pack", 0.5);
+    }
+    job = scene_job(profile);
+    assert_int_equal(job->findings.count, 0);
+    job_destroy(job);
+}
+
 static void judges_programs_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -342,6 +359,7 @@ int main(void)
         cmocka_unit_test(follows_a_chain),
         cmocka_unit_test(finds_a_rotating_rank_behind_equal_totals),
         cmocka_unit_test(takes_a_little_jitter_for_the_machines),
+        cmocka_unit_test(ignores_steps_that_are_long_on_all_ranks),
         cmocka_unit_test(judges_programs_apart),
         cmocka_unit_test(compares_run_times_without_mpi),
         cmocka_unit_test(tells_transfer_from_waiting),

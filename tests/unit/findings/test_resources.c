@@ -3,6 +3,7 @@
 
 #define GIB (INT64_C(1) << 30)
 #define WORKER "libgomp.so.1!gomp_thread_start;"
+#define PARALLEL "libgomp.so.1!GOMP_parallel;"
 #define BARRIER "libgomp.so.1!gomp_team_barrier_wait_end"
 
 /* A main thread that is in 'stack' for 6 s, in which the worker idles. */
@@ -41,6 +42,23 @@ static void finds_an_uneven_loop(void **state)
     (void)state;
     assert_contains(expect_first(job, "threads", "0", "heavy")->text,
                     "more to do");
+    job_destroy(job);
+}
+
+static void does_not_take_a_regions_caller_for_serial_code(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = scene_rank(profile, "a");
+    uint32_t worker = sketch_thread(rank, "app", SCENE_S);
+    struct job *job;
+
+    (void)state;
+    sketch_sample(profile, rank, "main;step;" PARALLEL "loop", 9);
+    sketch_sample(profile, rank, "main;step;" PARALLEL BARRIER, 1);
+    sketch_sample(profile, rank, WORKER "loop", 8.9)->thread = worker;
+    sketch_sample(profile, rank, WORKER BARRIER, 1.1)->thread = worker;
+    job = scene_job(profile);
+    expect_first(job, "threads", "0", NULL);
     job_destroy(job);
 }
 
@@ -158,6 +176,7 @@ int main(void)
         cmocka_unit_test(finds_serial_code),
         cmocka_unit_test(finds_an_uneven_loop),
         cmocka_unit_test(leaves_idling_during_mpi_to_mpi),
+        cmocka_unit_test(does_not_take_a_regions_caller_for_serial_code),
         cmocka_unit_test(finds_file_io),
         cmocka_unit_test(does_not_call_mpi_io_communication),
         cmocka_unit_test(finds_swapping_but_not_cold_pages),
