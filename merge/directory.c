@@ -63,7 +63,19 @@ static bool is_later(const struct timespec *a, const struct timespec *b)
                                   : a->tv_nsec > b->tv_nsec;
 }
 
-/* An empty result counts, lest an older job be taken for the one just run. */
+/* An empty result counts, lest an older job be taken for the one just run. One
+ * that was renamed is known by its profile, as other directories may be huge.
+ */
+static bool is_result(const char *directory)
+{
+    char profile[PATH_MAX];
+
+    if (strncmp(code_file_name(directory), RESULT_PREFIX,
+                strlen(RESULT_PREFIX)) == 0)
+        return look_into(directory) != CONTENT_OTHER;
+    return directory_join(directory, RESULT_PROFILE, profile, NULL) == 0 &&
+           access(profile, F_OK) == 0;
+}
 static int find_newest(const char *folder, char found[PATH_MAX],
                        struct error *err)
 {
@@ -77,18 +89,16 @@ static int find_newest(const char *folder, char found[PATH_MAX],
         char path[PATH_MAX];
         struct stat status;
 
-        if (strncmp(entry->d_name, RESULT_PREFIX, strlen(RESULT_PREFIX)) == 0 &&
+        if (entry->d_name[0] != '.' &&
             directory_join(folder, entry->d_name, path, NULL) == 0 &&
             stat(path, &status) == 0 && is_later(&status.st_mtim, &newest) &&
-            look_into(path) != CONTENT_OTHER) {
+            S_ISDIR(status.st_mode) && is_result(path)) {
             newest = status.st_mtim;
             memcpy(found, path, PATH_MAX);
         }
     }
     closedir(listing);
-    if (newest.tv_sec >= 0 || (strncmp(code_file_name(folder), RESULT_PREFIX,
-                                       strlen(RESULT_PREFIX)) == 0 &&
-                               look_into(folder) == CONTENT_NOTHING))
+    if (newest.tv_sec >= 0 || is_result(folder))
         return 0;
     return error_set(err, "%s is no result of hpcprof, and holds none",
                      strcmp(folder, ".") == 0 ? "this directory" : folder);

@@ -69,7 +69,9 @@ static void advise_memory(const struct nodes *nodes, struct job *job)
     needed *= nodes->killed ? KILLED_HEADROOM : MEMORY_HEADROOM;
     if (needed <= 0 || needed > 0x1p60 || job->launch.mode >= LAUNCH_ATTACH)
         return;
-    step = (double)(needed > 4096 * MIB ? 1024 * MIB : 64 * MIB);
+    step = (double)MIB * (needed > 4096 * MIB   ? 1024
+                          : needed > 1024 * MIB ? 512
+                                                : 64);
     job->advised_memory_bytes = (int64_t)(ceil(needed / step) * step);
 }
 

@@ -29,7 +29,7 @@ enum synth_call {
 };
 
 /* Their sites' ids, above any of the real job's. */
-#define SITE_ID(call) (0x100000U + (call))
+#define SITE_ID(call) (0xf000U + (call))
 
 struct model {
     struct profile real; /* all of the real job's ranks */

@@ -247,7 +247,7 @@ struct job *sketch_job(const struct profile *profile,
 
 char *sketch_directory(void)
 {
-    char *directory = copy("/tmp/hpcprof-sketch.XXXXXX");
+    char *directory = copy("/tmp/sketch.XXXXXX");
 
     require(mkdtemp(directory));
     return directory;
