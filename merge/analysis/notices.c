@@ -128,6 +128,13 @@ static int list_notice(const struct notice *notice, struct job *job)
         notice->has_variants ? ", and more like it" : "", where);
 }
 
+/* An earlier, partial result said how to gather ranks that have since come. */
+static bool is_outdated(const struct notice *notice, const struct job *job)
+{
+    return job->missing.ranges.count == 0 &&
+           strcmp(notice->warning.code, "ranks_not_seen") == 0;
+}
+
 static int notices_finish(void *self, struct pass *pass)
 {
     struct notices *notices = self;
@@ -137,7 +144,8 @@ static int notices_finish(void *self, struct pass *pass)
         note_all(notices, NULL, pass->input.warnings) < 0)
         return -1;
     ARRAY_EACH (notice, &notices->list)
-        if (list_notice(notice, pass->job) < 0)
+        if (!is_outdated(notice, pass->job) &&
+            list_notice(notice, pass->job) < 0)
             return -1;
     return 0;
 }
