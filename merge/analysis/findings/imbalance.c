@@ -78,6 +78,16 @@ static double gain_s(const struct losses *losses, const struct cohort *cohort,
     return losses->max_s - cured_s;
 }
 
+static struct phrase say_times(const struct suspects *suspects,
+                               enum habit habit)
+{
+    if (isnan(suspects->slow.slowest->row->mpi_s))
+        return say_contrast(suspects, "run", "");
+    if (habit == HABIT_SLEEP || habit == HABIT_IO)
+        return say_contrast(suspects, "stay", " outside MPI");
+    return say_contrast(suspects, "compute", "");
+}
+
 static struct phrase say_difference(const struct inquiry *inquiry,
                                     const struct suspects *suspects,
                                     enum habit habit)
@@ -141,11 +151,6 @@ static void file_imbalance(struct inquiry *inquiry, const struct losses *losses,
 {
     const struct party *slow = &suspects->slow;
     enum habit habit = choose_habit(suspects);
-    bool in_mpi = slow->slowest->uses_mpi || slow->slowest->row->mpi_s > 0 ||
-                  suspects->rest.slowest->row->mpi_s > 0;
-    const char *verb = !in_mpi                                     ? "run"
-                       : habit == HABIT_IO || habit == HABIT_SLEEP ? "work"
-                                                                   : "compute";
     struct phrase scope = losses->cohorts.count > 1
                               ? phrase_of("in %.60s, ", cohort->program)
                               : phrase_of("%s", "");
@@ -153,7 +158,7 @@ static void file_imbalance(struct inquiry *inquiry, const struct losses *losses,
         finding_open(inquiry, "imbalance", &slow->ranks, suspects->cost_s);
 
     finding_text(inquiry, finding, "%s%s%s.", scope.text,
-                 say_contrast(suspects, verb).text,
+                 say_times(suspects, habit).text,
                  say_difference(inquiry, suspects, habit).text);
     finding_locate(inquiry, finding, suspects->excess.cause.path);
     show_cause(inquiry, finding, suspects);

@@ -20,13 +20,20 @@
 /* Scaling by zero would lose the proportions among the usual steps. */
 #define MIN_SCALE 1e-3
 
+/* How the function was found. */
+enum ground {
+    BY_LATE_STEPS,
+    BY_OTHER_RANKS,
+    BY_SHARE, /* it is most of the culprits' work, as in a pipeline */
+};
+
 struct turns {
     struct ranklist culprits;
     const struct facts *worst;
     double cost_s;
     double caused_s; /* by the mean culprit */
     struct excess excess;
-    bool by_late_steps;
+    enum ground ground;
 };
 
 /* What is left once the ranks that are slow throughout have had their part. */
@@ -124,16 +131,41 @@ static void explain(struct inquiry *inquiry, const struct losses *losses,
 
     turns->excess = excess_of_late_steps(inquiry, losses, turns);
     late_s = balance_excess_s(&turns->excess.cause.balance);
-    turns->by_late_steps =
-        late_s >= least_s && late_s <= MAX_LATENESS * turns->caused_s;
-    if (turns->by_late_steps)
+    turns->ground = BY_LATE_STEPS;
+    if (late_s >= least_s && late_s <= MAX_LATENESS * turns->caused_s)
         return;
+    turns->ground = BY_OTHER_RANKS;
     turns->excess = (struct excess){0};
     if (ranklist_has(&losses->blamed, turns->worst->rank))
         return;
     other = excess_of_worst(inquiry, turns->worst);
     if (balance_excess_s(&other.cause.balance) >= least_s)
         turns->excess = other;
+}
+
+static double weigh_all(const struct rank *rank, const struct sample *sample,
+                        const void *context)
+{
+    (void)rank;
+    (void)sample;
+    (void)context;
+    return 1;
+}
+
+static void explain_by_share(struct inquiry *inquiry, struct turns *turns)
+{
+    struct ranklist few = {0};
+    struct weighing weighing = {0};
+    struct excess work;
+
+    pick_few(inquiry, &turns->culprits, &few);
+    weighing_add_ranks(inquiry, &weighing, &few, weigh_all, NULL);
+    ranklist_clear(&few);
+    work = weighing_explain(inquiry, &weighing);
+    if (work.cause.balance.ours_s > work.total.ours_s / 2) {
+        turns->excess = work;
+        turns->ground = BY_SHARE;
+    }
 }
 
 /* Whether the cause has twice its usual share of the time. */
@@ -159,7 +191,13 @@ static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
     }
     finding_evidence(inquiry, finding, "Cause", "%s",
                      say_stack(inquiry, cause->path, 1).text);
-    if (turns->by_late_steps)
+    if (turns->ground == BY_SHARE)
+        finding_evidence(
+            inquiry, finding, NULL,
+            "is %s of their work; no function stands out in late steps",
+            say_percent(cause->balance.ours_s / turns->excess.total.ours_s)
+                .text);
+    else if (turns->ground == BY_LATE_STEPS)
         finding_evidence(inquiry, finding, NULL,
                          "about %s more per rank in steps that ran late",
                          say_seconds(balance_excess_s(&cause->balance)).text);
@@ -178,6 +216,9 @@ static struct phrase say_reason(const struct inquiry *inquiry,
 
     if (!cause->path)
         return phrase_of("%s", "");
+    if (turns->ground == BY_SHARE)
+        return phrase_of(", and most of the work is%s",
+                         say_in_function(inquiry, cause->path).text);
     return phrase_of(", %s%s%s",
                      balance_excess_s(&cause->balance) < delay_s / 2
                          ? "part of the time "
@@ -248,6 +289,8 @@ static void judge(struct inquiry *inquiry, struct losses *losses,
         if (turns->cost_s < JITTER_FLOOR * inquiry->budget_s)
             return;
     }
+    if (!turns->excess.cause.path)
+        explain_by_share(inquiry, turns);
     file_turns(inquiry, turns);
 }
 

@@ -94,7 +94,7 @@ bool find_slow_node(struct inquiry *inquiry, const struct suspects *suspects)
     finding =
         finding_open(inquiry, "placement", &slow->ranks, suspects->cost_s);
     finding_text(inquiry, finding, "node %s is probably slow: %s.", hosts.text,
-                 say_contrast(suspects, "compute").text);
+                 say_contrast(suspects, "compute", "").text);
     finding_evidence(inquiry, finding, "Cause", "%s", why.text);
     excess_show(inquiry, finding, &suspects->excess);
     show_waiters(inquiry, finding, &slow->ranks);

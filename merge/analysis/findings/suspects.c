@@ -68,7 +68,8 @@ void suspects_clear(struct suspects *suspects)
     ranklist_clear(&suspects->rest.ranks);
 }
 
-struct phrase say_contrast(const struct suspects *suspects, const char *verb)
+struct phrase say_contrast(const struct suspects *suspects, const char *verb,
+                           const char *how)
 {
     const struct party *slow = &suspects->slow;
     const struct party *rest = &suspects->rest;
@@ -77,8 +78,8 @@ struct phrase say_contrast(const struct suspects *suspects, const char *verb)
                                : phrase_of("the other %.0f", rest->count);
 
     return phrase_of(
-        "%s %s%s for %s, %s for %s%s", say_ranks(&slow->ranks).text, verb,
-        slow->count == 1 ? "s" : "", say_seconds(slow->useful_s).text,
+        "%s %s%s%s for %s, %s for %s%s", say_ranks(&slow->ranks).text, verb,
+        slow->count == 1 ? "s" : "", how, say_seconds(slow->useful_s).text,
         others.text, say_seconds(rest->useful_s).text,
         slow->count + rest->count > 2 ? " on average" : "");
 }

@@ -29,7 +29,8 @@ void suspects_choose(struct inquiry *inquiry, const struct losses *losses,
 void suspects_clear(struct suspects *suspects);
 
 /* "rank 0 computes for 3.3 s, rank 1 for 0.8 s" */
-struct phrase say_contrast(const struct suspects *suspects, const char *verb);
+struct phrase say_contrast(const struct suspects *suspects, const char *verb,
+                           const char *how);
 
 /* The hosts, if the slow ranks are all the ranks of some nodes and others are
  * left; otherwise an empty phrase.

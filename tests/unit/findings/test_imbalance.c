@@ -244,6 +244,20 @@ static void ignores_steps_that_are_long_on_all_ranks(void **state)
     job_destroy(job);
 }
 
+static void names_the_work_of_ranks_that_run_one_at_a_time(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    scene_solver(profile, "a", 5, 1);
+    scene_solver(profile, "a", 5, 0);
+    job = scene_job(profile);
+    assert_near(expect_first(job, "imbalance", "0-1", "solve")->gain_s, 5,
+                0.01);
+    job_destroy(job);
+}
+
 static void judges_programs_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -360,6 +374,7 @@ int main(void)
         cmocka_unit_test(finds_a_rotating_rank_behind_equal_totals),
         cmocka_unit_test(takes_a_little_jitter_for_the_machines),
         cmocka_unit_test(ignores_steps_that_are_long_on_all_ranks),
+        cmocka_unit_test(names_the_work_of_ranks_that_run_one_at_a_time),
         cmocka_unit_test(judges_programs_apart),
         cmocka_unit_test(compares_run_times_without_mpi),
         cmocka_unit_test(tells_transfer_from_waiting),
