@@ -37,6 +37,7 @@ struct mpi_host {
     struct mpi_section *section; /* its 'library' is filled in */
     const char *file;            /* the MPI library's, without a directory */
     void *(*symbol)(const char *name); /* as the application sees it */
+    bool has_other_tool; /* one comes between the wrappers and the library */
 };
 
 struct mpi_plugin {

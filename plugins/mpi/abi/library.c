@@ -51,5 +51,6 @@ bool library_open(const struct mpi_host *host)
     library.null_comm = MPI_COMM_NULL;
     library.null_request = MPI_REQUEST_NULL;
     library.no_op = MPI_NO_OP;
+    library.has_other_tool = host->has_other_tool;
     return whole;
 }

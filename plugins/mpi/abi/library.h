@@ -38,6 +38,7 @@ struct library {
     MPI_Comm null_comm;
     MPI_Request null_request;
     MPI_Op no_op;
+    bool has_other_tool;
 };
 
 extern struct library library __attribute__((visibility("hidden")));

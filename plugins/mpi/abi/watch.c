@@ -66,7 +66,8 @@ void watch_until_complete(struct wrapped *self)
     enum progress progress = PROGRESS_COMPLETE;
     int64_t longest = 0;
 
-    if (find_unwatchable(batch))
+    /* Another tool would find no wait left to measure. */
+    if (find_unwatchable(batch) || library.has_other_tool)
         return;
     for (int i = 0; i < batch->count && progress == PROGRESS_COMPLETE; i++) {
         const struct request *request = find_watchable(batch->handles[i]);

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugins/mpi/shim/next.h"
+
 /* Well above MPI_MAX_LIBRARY_VERSION_STRING in any MPI. */
 #define VERSION_BYTES 65536
 
@@ -52,6 +54,8 @@ bool choose_describe(struct mpi_host *host, const void *init)
         return false;
     host->file = basename(info.dli_fname);
     host->symbol = library_symbol;
+    host->has_other_tool =
+        next_symbol("MPI_Waitall", init) != dlsym(library_handle, "MPI_Waitall");
 
     get_version = library_symbol("PMPI_Get_library_version");
     version = calloc(1, VERSION_BYTES);
