@@ -50,25 +50,45 @@ static void consult_siblings(struct side *sides, size_t count)
     }
 }
 
-static bool stands_alone(const struct side *side, const struct party *party)
+static bool stands_alone(const struct waits *waits, const struct side *side)
 {
-    return side->busy >= party->threshold ||
+    return side->busy >= waits->parties[side->rank].threshold ||
            (side->chance >= 1 && side->outcome != OUTCOME_ALONE);
 }
 
-static void add_side(struct sums *sums, const struct side *side,
-                     const struct party *party)
+/* The weight of a side's time, or 0 if it is not to be used. A partner's chance
+ * is in proportion to the wait at least, but not to the call's length, so a
+ * call that was long for another reason would be joined rarely and then weigh
+ * far too much. Such a call counts by its own length, joined or not.
+ */
+static double time_weight(const struct waits *waits, const struct side *side)
+{
+    double threshold = waits->highest_threshold;
+    double by_length;
+
+    if (side->outcome == OUTCOME_LOST)
+        return 1 / side->chance;
+    if (side->role <= RECORD_PROBE && (uint32_t)side->peer < waits->size)
+        threshold = waits->parties[side->peer].threshold;
+    by_length = fmin(side->own_chance, side->busy / fmax(threshold, 1));
+    if (side->outcome == OUTCOME_JUDGED)
+        return 1 / fmax(side->chance, by_length);
+    return mpi_key_draw(side->key) < by_length ? 1 / by_length : 0;
+}
+
+static void add_side(const struct waits *waits, struct sums *sums,
+                     const struct side *side)
 {
     double weight = 1 / side->chance;
     bool lost = side->outcome == OUTCOME_LOST;
 
-    if (stands_alone(side, party)) {
+    if (stands_alone(waits, side)) {
         sums->own_time += side->busy;
         sums->own_lost += lost ? side->busy : 0;
         sums->own_wait += weight * side->wait;
-    } else if (side->outcome != OUTCOME_ALONE) {
-        sums->count++;
-        sums->time += weight * side->busy;
+    } else {
+        sums->count += side->outcome != OUTCOME_ALONE;
+        sums->time += time_weight(waits, side) * side->busy;
         sums->wait += weight * side->wait;
         sums->lost += lost ? weight * side->busy : 0;
     }
@@ -88,24 +108,23 @@ static void close_tally(struct tally *tally, struct sums *sums)
     sums->own_scale = wait > 0 ? tally->wait / wait : 0;
     /* A few calls that happen to agree do not show how much the rest vary. */
     if (sums->time > 0)
-        sums->variance = pow(rest / (sums->count + 1), 2);
+        sums->variance = pow(rest / (sums->count + 2), 2);
 }
 
 /* Returns how many waiting calls the side stands for. */
-static double share_out(struct side *side, struct sums *sums,
-                        const struct party *party)
+static double share_out(const struct waits *waits, struct side *side,
+                        struct sums *sums)
 {
     double weight = 1 / side->chance;
-    double deviation = side->wait;
+    double deviation = weight * side->wait;
 
-    if (side->outcome != OUTCOME_JUDGED)
-        return 0;
-    if (!stands_alone(side, party)) {
+    if (!stands_alone(waits, side) && sums->time > 0) {
+        deviation -=
+            time_weight(waits, side) * side->busy * sums->wait / sums->time;
+        deviation *= sums->scale;
         weight *= sums->scale;
-        if (sums->time > 0)
-            deviation -= side->busy * sums->wait / sums->time;
     }
-    sums->variance += (1 - side->chance) * pow(weight * deviation, 2);
+    sums->variance += (1 - side->chance) * deviation * deviation;
     side->wait = (float)(side->wait * weight * sums->own_scale);
     side->passed = (float)(side->passed * weight * sums->own_scale);
     return side->wait > 0 ? weight : 0;
@@ -140,7 +159,7 @@ static int estimate_party(struct waits *waits, struct party *party)
         struct sums *sums = sums_of(waits, &sides[i], all);
 
         if (sums)
-            add_side(sums, &sides[i], party);
+            add_side(waits, sums, &sides[i]);
     }
     for (size_t i = 0; i < party->tallies.count; i++)
         close_tally(&waits->tallies.items[party->tallies.first + i], &all[i]);
@@ -148,7 +167,7 @@ static int estimate_party(struct waits *waits, struct party *party)
         struct sums *sums = sums_of(waits, &sides[i], all);
 
         if (sums)
-            waiting_calls += share_out(&sides[i], sums, party);
+            waiting_calls += share_out(waits, &sides[i], sums);
         else
             sides[i].wait = sides[i].passed = 0;
         wait += sides[i].wait;

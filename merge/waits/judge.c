@@ -59,9 +59,7 @@ static bool partner_is_missing(const struct waits *waits,
     const struct party *peer;
 
     if (side->role > RECORD_PROBE)
-        return side->flags & RECORD_SYNCHRONISES
-                   ? priority > 2 * waits->highest_threshold
-                   : side->busy > 2 * waits->highest_threshold;
+        return !waits->is_complete && priority > waits->highest_threshold;
     if (side->peer < 0 || (uint32_t)side->peer >= waits->size)
         return true;
     peer = &waits->parties[side->peer];
@@ -84,7 +82,7 @@ static void judge_send(struct waits *waits, struct side *send,
 }
 
 static void judge_message_side(struct waits *waits, struct side *side,
-                               const struct side *other, float other_chance)
+                               const struct side *other)
 {
     double post = (double)side_post(other);
     struct conversion to =
@@ -103,22 +101,18 @@ static void judge_message_side(struct waits *waits, struct side *side,
         side->kind = WAIT_LATE_SENDER;
         settle(waits, side, other, post_ago, 0, to.error);
     }
-    side->chance = fminf(side->chance, other_chance);
+    side->chance = fminf(side->chance, other->own_chance);
 }
 
 static void judge_message(struct waits *waits, struct group *group)
 {
-    float send_chance = group->send ? group->send->chance : 0;
-    float receive_chance = group->receive ? group->receive->chance : 0;
-
     ARRAY_EACH (entry, &group->sides) {
         struct side *side = *entry;
         bool sends = side->role == RECORD_SEND;
         const struct side *other = sends ? group->receive : group->send;
 
         if (other)
-            judge_message_side(waits, side, other,
-                               sends ? receive_chance : send_chance);
+            judge_message_side(waits, side, other);
         else if (partner_is_missing(waits, side))
             lose(waits, side, false);
     }
@@ -200,7 +194,7 @@ static void judge_arrivals(struct waits *waits, const struct group *group,
     if (!group->synchronises)
         qsort(arrivals, count, sizeof(*arrivals), by_post);
     for (size_t i = 0; i < count; i++) {
-        chance = fminf(chance, arrivals[i].side->chance);
+        chance = fminf(chance, arrivals[i].side->own_chance);
         if (by_post(&arrivals[i], last) > 0)
             last = &arrivals[i];
     }

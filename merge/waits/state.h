@@ -24,7 +24,8 @@ struct side {
     int64_t end; /* on the clock of its rank's domain, once solving starts */
     int64_t post_ago;
     float busy;
-    float chance; /* of being kept; once judged, of all sides being kept */
+    float own_chance;   /* of being kept */
+    float chance;       /* once judged: of all sides being kept */
     float resume_after; /* the post */
     float prior;
     float prior_before; /* from that call's end to the post */
@@ -86,7 +87,8 @@ struct waits {
     uint32_t reference; /* the lowest rank that is present */
     uint32_t domains;
     double highest_threshold;
-    bool unaligned; /* some calls were lost for want of a common clock */
+    bool is_complete; /* every rank is present, to its end */
+    bool unaligned;   /* some calls were lost for want of a common clock */
     struct clocks *clocks;
     struct causes *causes;
 };

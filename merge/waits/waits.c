@@ -51,15 +51,18 @@ static struct side make_side(const struct mpi_record *record, uint32_t rank,
                              double threshold)
 {
     double post_ago = length(record->post_ago_ns);
+    /* It was kept, so its chance was no less than its draw. */
+    float chance = (float)clamp(length(record->weight_ns) / threshold,
+                                mpi_key_draw(record->key), 1);
 
     return (struct side){
         .key = record->key,
         .end = (int64_t)length(record->end_ns),
         .post_ago = (int64_t)post_ago,
         .busy = (float)length(record->busy_ns),
-        /* It was kept, so its chance was no less than its draw. */
-        .chance = (float)clamp(length(record->weight_ns) / threshold,
-                               mpi_key_draw(record->key), 1),
+
+        .own_chance = chance,
+        .chance = chance,
         .resume_after = (float)fdim(post_ago, length(record->resume_ago_ns)),
         .prior = (float)length(record->prior_ns),
         .prior_before = (float)(length(record->prior_ago_ns) - post_ago),
@@ -192,6 +195,9 @@ int waits_solve(struct waits *waits, struct warnings *warnings)
     while (waits->reference < waits->size &&
            !waits->parties[waits->reference].present)
         waits->reference++;
+    waits->is_complete = true;
+    for (uint32_t rank = 0; rank < waits->size; rank++)
+        waits->is_complete &= waits->parties[rank].finalized;
     if (join_sides(waits) < 0 || clocks_align(waits) < 0 ||
         judge_sides(waits) < 0 || estimate_waits(waits) < 0 ||
         causes_trace(waits) < 0)

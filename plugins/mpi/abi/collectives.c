@@ -56,8 +56,17 @@ void derive_end(struct wrapped *self, const MPI_Comm *made)
 
 void gather_end(struct wrapped *self, const MPI_Comm *made, int tag)
 {
-    if (self->ok)
-        comm_gather(*made, tag);
+    static int64_t last_start;
+    struct comm *comm = self->ok ? comm_gather(*made, tag) : NULL;
+
+    if (!comm || !comm->id)
+        return;
+    /* The call is judged as the first collective of what it made. */
+    comm->last_collective =
+        last_start ? last_start : recorder.section->origin.ticks;
+    last_start = self->call.start;
+    collective_begin(self, *made, PATTERN_SOME, NO_ROOT);
+    collective_end(self);
 }
 
 void comm_free_begin(struct wrapped *self, const MPI_Comm *comm)

@@ -155,18 +155,19 @@ static uint64_t count_gathering(uint64_t members)
     return 0;
 }
 
-void comm_gather(MPI_Comm handle, int tag)
+struct comm *comm_gather(MPI_Comm handle, int tag)
 {
     struct comm *comm = add(handle, handle);
     uint64_t members = comm ? hash_members(comm, handle) : 0;
     uint64_t count;
 
     if (!members)
-        return;
+        return comm;
     members = hash_mix(members + tag) | 1;
     count = count_gathering(members);
     if (count)
         identify(comm, hash_mix(members + count) | 1);
+    return comm;
 }
 
 static struct comm **link_to(MPI_Comm handle)

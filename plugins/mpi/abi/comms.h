@@ -40,8 +40,10 @@ struct comm *comm_search(MPI_Comm handle);
  */
 void comm_derive(MPI_Comm handle, MPI_Comm like, uint64_t key);
 
-/* Register a communicator that only its own members took part in making. */
-void comm_gather(MPI_Comm handle, int tag);
+/* Register a communicator that only its own members took part in making.
+ * Returns as comm_search does.
+ */
+struct comm *comm_gather(MPI_Comm handle, int tag);
 
 void comm_forget(MPI_Comm handle);
 

@@ -44,6 +44,21 @@ static void end_step(struct recorded_thread *thread, int64_t length)
     }
 }
 
+/* The rest of a loop that does nothing but poll is time in MPI too. */
+static bool spin_goes_on(struct recorded_thread *thread,
+                         const struct site *site, int64_t now)
+{
+    int64_t gap = now - thread->last_end;
+
+    if (gap < recorder.spin_ticks ||
+        (thread->spin.polls >= SPIN_POLLS && site->polls &&
+         spin_was_interrupted(&thread->spin,
+                              (double)gap / recorder.ticks_per_ns)))
+        return true;
+    thread->spin.polls = 0;
+    return false;
+}
+
 bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
 {
     struct recorded_thread *thread = owner->state;
@@ -56,14 +71,13 @@ bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
     start = recorder_now();
     if (thread->open) /* an exception or longjmp left the last call */
         release_slot(thread);
-    /* The rest of a loop that does nothing but poll is time in MPI too. */
-    if (thread->polling && start - thread->last_end < recorder.spin_ticks)
+    call->site = site_find(id, owner->caller);
+    if (thread->spin.polls > 0 && spin_goes_on(thread, call->site, start))
         start = thread->last_end;
     else if (thread->last_site)
         end_step(thread, start - thread->last_end);
 
     call->thread = thread;
-    call->site = site_find(id, owner->caller);
     call->start = start;
     call->bytes = 0;
     call->peer = NO_RANK;
@@ -139,6 +153,8 @@ static void note_empty_poll(const struct call *call)
         polling->site = call->site->id;
     }
     history_add_poll(call);
+    if (++call->thread->spin.polls == SPIN_POLLS)
+        spin_mark(&call->thread->spin);
 }
 
 static void note_completion(const struct call *call)
@@ -147,6 +163,7 @@ static void note_completion(const struct call *call)
     if (call->verdict == VERDICT_JUDGED && !call->site->polls)
         recorder.blocked_until = call->end;
     call->site->polled = 0;
+    call->thread->spin.polls = 0;
     history_add(call);
 }
 
@@ -162,7 +179,7 @@ void call_leave(struct call *call)
     else
         note_completion(call);
     release_slot(thread);
-    thread->polling = call->verdict == VERDICT_EMPTY;
+
     thread->last_site = call->site;
     thread->last_end = call->end;
     thread->marks->tag = call->site->id;

@@ -11,6 +11,7 @@
 #include "common/model/mpi.h"
 #include "plugins/mpi/plugin.h"
 #include "plugins/mpi/recorder/sites.h"
+#include "plugins/mpi/recorder/spin.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -28,7 +29,7 @@ struct recorded_thread {
     struct section_call *open;
     struct site *last_site;
     int64_t last_end;
-    bool polling; /* its last call was an empty poll */
+    struct spin spin;
     void *scratch;
     size_t scratch_bytes;
 };

@@ -54,8 +54,8 @@ bool choose_describe(struct mpi_host *host, const void *init)
         return false;
     host->file = basename(info.dli_fname);
     host->symbol = library_symbol;
-    host->has_other_tool =
-        next_symbol("MPI_Waitall", init) != dlsym(library_handle, "MPI_Waitall");
+    host->has_other_tool = next_symbol("MPI_Waitall", init) !=
+                           dlsym(library_handle, "MPI_Waitall");
 
     get_version = library_symbol("PMPI_Get_library_version");
     version = calloc(1, VERSION_BYTES);
