@@ -86,13 +86,15 @@ static void show_site(struct inquiry *inquiry, struct job_finding *finding,
     finding_locate_site(inquiry, finding, site);
     finding_evidence(inquiry, finding, "Where", "%s",
                      say_site(inquiry->job, site).text);
-    finding_evidence(
-        inquiry, finding, NULL, "%s over all ranks, in %s call%s%s",
-        say_seconds(unexplained_s(site)).text,
-        calls < 10 ? phrase_of("%.0f", calls).text : say_number(calls).text,
-        calls == 1 ? "" : "s", load.text);
+    finding_evidence(inquiry, finding, NULL,
+                     "%s over all ranks%s, in %s call%s%s",
+                     say_seconds(unexplained_s(site)).text,
+                     isnan(site->wait_s) ? " with any waiting" : "",
+                     say_count(calls).text, calls == 1 ? "" : "s", load.text);
     finding_advice(inquiry, finding, "%s",
-                   bytes < SMALL_MESSAGE_BYTES
+                   inquiry->mpi_unjudged
+                       ? "Compare the ranks' times at that call (--view mpi)."
+                   : bytes < SMALL_MESSAGE_BYTES
                        ? "Make fewer calls: join small messages, or give each "
                          "rank more work."
                        : "Send less, overlap it with the work, or use fewer "

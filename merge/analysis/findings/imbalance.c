@@ -23,11 +23,12 @@ static const struct {
     const char *cure;
     const char *advice;
 } habits[] = {
-    [HABIT_COMPUTE] = {"", "evenly spread",
-                       "Spread that work more evenly over the ranks."},
+    [HABIT_COMPUTE] =
+        {"", "evenly spread",
+         "Spread that work: turn on load balancing, or divide the data anew."},
     [HABIT_SLEEP] = {" asleep", "without that sleep",
-                     "Find out what it sleeps for: a lock, a device, a timer "
-                     "or another process."},
+                     "Find what it sleeps for: a lock, a device, a timer, "
+                     "another process."},
     [HABIT_IO] = {" file I/O", "without that I/O",
                   "Share the I/O among the ranks, do less of it, or overlap it "
                   "with the work."},

@@ -246,8 +246,8 @@ static void file_turns(struct inquiry *inquiry, const struct turns *turns)
     finding_gain(inquiry, finding, turns->cost_s / (double)inquiry->ranks.count,
                  "with every step even");
     finding_advice(inquiry, finding,
-                   "Balance each step and not only the whole run, or "
-                   "synchronise less often.");
+                   "Balance each step, not only the whole run, or synchronise "
+                   "less often.");
 }
 
 /* Even if ranks only ever worked one at a time, they would wait no longer

@@ -73,9 +73,10 @@ struct phrase say_contrast(const struct suspects *suspects, const char *verb,
 {
     const struct party *slow = &suspects->slow;
     const struct party *rest = &suspects->rest;
-    struct phrase others = rest->count == 1
-                               ? say_ranks(&rest->ranks)
-                               : phrase_of("the other %.0f", rest->count);
+    struct phrase others =
+        rest->count == 1
+            ? say_ranks(&rest->ranks)
+            : phrase_of("the other %s", say_count(rest->count).text);
 
     return phrase_of(
         "%s %s%s%s for %s, %s for %s%s", say_ranks(&slow->ranks).text, verb,

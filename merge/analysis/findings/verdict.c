@@ -42,10 +42,14 @@ static const char *say_whole(const struct inquiry *inquiry)
 static struct phrase say_part(const struct inquiry *inquiry, double part_s,
                               const char *fate)
 {
-    return phrase_of("%s of %s %s (%s of %s rank-seconds)",
+    bool in_hours = inquiry->budget_s >= 36000;
+    double unit_s = in_hours ? 3600 : 1;
+
+    return phrase_of("%s of %s %s (%s of %s rank-%s)",
                      say_percent(part_s / inquiry->budget_s).text,
-                     say_whole(inquiry), fate, say_number(part_s).text,
-                     say_number(inquiry->budget_s).text);
+                     say_whole(inquiry), fate, say_number(part_s / unit_s).text,
+                     say_number(inquiry->budget_s / unit_s).text,
+                     in_hours ? "hours" : "seconds");
 }
 
 static struct phrase say_waste(const struct inquiry *inquiry)
@@ -96,8 +100,6 @@ static struct phrase say_all_well(const struct inquiry *inquiry)
 
     if (inquiry->window_s < 2 * LOSS_FLOOR_S)
         return phrase_of("this run was too short to judge");
-    if (job->launch.mode == LAUNCH_NODE)
-        return phrase_of("no loss was found among these processes");
     if (has_mpi && isnan(share))
         return phrase_of("time in MPI was not measured, so what this job "
                          "wasted is unknown");
@@ -118,6 +120,31 @@ static struct phrase say_all_well(const struct inquiry *inquiry)
                      say_percent(LOSS_FLOOR).text);
 }
 
+/* The processes of a whole node are no job, and have no waste to judge. */
+static struct phrase say_load(const struct inquiry *inquiry)
+{
+    const struct job_rank *busiest = inquiry->ranks.items[0].row;
+    const char *name;
+    double cpu_s = 0;
+    double cpus = 0;
+
+    ARRAY_EACH (facts, &inquiry->ranks) {
+        cpu_s += fmax(facts->row->cpu_s, 0);
+        if (facts->row->cpu_s > fmax(busiest->cpu_s, 0))
+            busiest = facts->row;
+    }
+    ARRAY_EACH (node, &inquiry->job->nodes)
+        cpus += node->node.topology.cpus;
+    if (!(cpu_s > 0 && inquiry->job->wall_s > 0))
+        return phrase_of("no process was seen to use a CPU");
+    name = busiest->label ? busiest->label : busiest->program;
+    return phrase_of(
+        "these processes kept %s%s CPUs busy; %.80s took %s of that",
+        say_number(cpu_s / inquiry->job->wall_s).text,
+        cpus > 0 ? phrase_of(" of %.0f", cpus).text : "",
+        name ? name : "the busiest", say_percent(busiest->cpu_s / cpu_s).text);
+}
+
 static struct phrase say_verdict(const struct inquiry *inquiry,
                                  const struct outcome *outcome)
 {
@@ -129,6 +156,8 @@ static struct phrase say_verdict(const struct inquiry *inquiry,
 
     if (!inquiry->ranks.count)
         return phrase_of("no rank left anything to judge");
+    if (job->launch.mode == LAUNCH_NODE)
+        return say_load(inquiry);
     if (first && text_is(first->kind, "hang"))
         return running || !job->end_reason
                    ? phrase_of("this job seems to hang")

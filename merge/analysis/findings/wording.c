@@ -21,13 +21,22 @@ struct phrase phrase_of(const char *format, ...)
     return phrase;
 }
 
+struct phrase say_count(double count)
+{
+    if (count >= 999999.5)
+        return phrase_of("%.1f %s", count / (count < 1e9 ? 1e6 : 1e9),
+                         count < 1e9 ? "million" : "billion");
+    count = round(count);
+    if (count >= 1000)
+        return phrase_of("%.0f,%03.0f", floor(count / 1000), fmod(count, 1000));
+    return phrase_of("%.0f", count);
+}
+
 struct phrase say_number(double value)
 {
-    if (value >= 1e9)
-        return phrase_of("%.1f billion", value / 1e9);
-    if (value >= 1e6)
-        return phrase_of("%.1f million", value / 1e6);
-    return phrase_of("%.*f", value < 0.995 ? 2 : value < 9.95 ? 1 : 0, value);
+    if (value >= 9.95)
+        return say_count(value);
+    return phrase_of("%.*f", value < 0.995 ? 2 : 1, value);
 }
 
 struct phrase say_seconds(double seconds)
@@ -89,7 +98,7 @@ struct phrase say_ranks(const struct ranklist *ranks)
         return phrase_of("no rank");
     ranklist_format(ranks, list, sizeof(list));
     if (strstr(list, "..."))
-        return phrase_of("%zu ranks (%s)", count, list);
+        return phrase_of("%s ranks (%s)", say_count((double)count).text, list);
     return phrase_of("%s %s", count == 1 ? "rank" : "ranks", list);
 }
 

@@ -17,6 +17,7 @@ struct phrase phrase_of(const char *format, ...)
 
 struct phrase say_seconds(double seconds); /* "35 ms", "2.6 s", "3.1 h" */
 struct phrase say_number(double value);    /* "2.6", "310", "4.2 million" */
+struct phrase say_count(double count);     /* "7", "12,500" */
 struct phrase say_bytes(double bytes);     /* "512 B", "1.5 GiB" */
 struct phrase say_percent(double share);   /* "38%" */
 struct phrase say_signal(int signal);      /* "SIGSEGV" */

@@ -170,6 +170,23 @@ static void tells_a_leak_from_one_allocation(void **state)
     }
 }
 
+static void says_who_keeps_a_whole_node_busy(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    profile->launch.mode = LAUNCH_NODE;
+    sketch_rank(profile, 0, "a", 10)->usage.cpu_ns = sketch_ns(2);
+    scene_text(&sketch_rank(profile, 1, "a", 10)->label, "solver");
+    profile->nodes.items[0].topology.cpus = 4;
+    job = scene_job(profile);
+    assert_string_equal(job->verdict, "These processes kept 1.2 of 4 CPUs "
+                                      "busy; solver took 83% of that.");
+    assert_int_equal(job->findings.count, 0);
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +195,7 @@ int main(void)
         cmocka_unit_test(leaves_idling_during_mpi_to_mpi),
         cmocka_unit_test(does_not_take_a_regions_caller_for_serial_code),
         cmocka_unit_test(finds_file_io),
+        cmocka_unit_test(says_who_keeps_a_whole_node_busy),
         cmocka_unit_test(does_not_call_mpi_io_communication),
         cmocka_unit_test(finds_swapping_but_not_cold_pages),
         cmocka_unit_test(finds_memory_near_the_limit),

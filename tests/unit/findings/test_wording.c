@@ -20,6 +20,15 @@ static void picks_units_for_times(void **state)
         assert_string_equal(say_seconds(cases[i].seconds).text, cases[i].text);
 }
 
+static void groups_digits(void **state)
+{
+    (void)state;
+    assert_string_equal(say_count(7).text, "7");
+    assert_string_equal(say_count(999.6).text, "1,000");
+    assert_string_equal(say_count(99005).text, "99,005");
+    assert_string_equal(say_count(4.2e6).text, "4.2 million");
+}
+
 static void shortens_names(void **state)
 {
     static const char *const cases[][2] = {
@@ -52,6 +61,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(picks_units_for_times),
+        cmocka_unit_test(groups_digits),
         cmocka_unit_test(shortens_names),
         cmocka_unit_test(counts_ranks_that_do_not_fit),
     };
