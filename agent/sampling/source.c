@@ -13,8 +13,8 @@
  * which has few samples yet. Waking up costs about as much as a small poll.
  */
 #define YOUNG_THRIFT 250
-#define OLD_THRIFT 1250
-#define AGE_PER_THRIFT_NS (4 * NS_PER_MS)
+#define OLD_THRIFT 2500
+#define AGE_PER_THRIFT_NS (3 * NS_PER_MS)
 #define THRIFT_PERIOD_NS (10 * NS_PER_MS)
 #define WAKE_UP_NS (25 * NS_PER_US)
 #define MAX_INTERVAL_NS (2 * NS_PER_S)

@@ -5,8 +5,11 @@
 
 #include "common/base/clock.h"
 
-/* Less time than this without a stack is rounding, and gets no line. */
+/* Less time than this without a stack, or less than this part of a thread's
+ * life, gets no line: clocks lag, and a hypervisor's share looks like sleep.
+ */
 #define NOTABLE_NS (30 * NS_PER_MS)
+#define NOTABLE_PART 100
 
 /* More than this, and than a tenth of a thread's time, also gets a warning. */
 #define ALARMING_NS (500 * NS_PER_MS)
@@ -139,7 +142,8 @@ static int add_cells(struct summary *s)
 static int add_unsampled(struct summary *s, uint32_t thread,
                          enum sample_state state, int64_t weight_ns)
 {
-    if (weight_ns < NOTABLE_NS)
+    if (weight_ns < NOTABLE_NS ||
+        weight_ns < s->sampling->threads.items[thread].wall_ns / NOTABLE_PART)
         return 0;
     return add_sample(s, (struct sample){.path = calltree_call_name(
                                              s->tree, 0, 0, FUNCTION_UNSAMPLED),

@@ -112,12 +112,10 @@ enum task_state task_read_state(struct task *task, struct registers *regs)
         return TASK_RUNNING;
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = strtoull(at, &at, 16);
-    if (in_call) {
-        registers_from_call(regs, values);
-    } else {
-        *regs = (struct registers){.pc = values[1]};
-        registers_set(regs, REGISTER_SP, values[0]);
-    }
+    if (in_call)
+        registers_from_sleep(regs, values[6], values[7], values);
+    else
+        registers_from_sleep(regs, values[0], values[1], NULL);
     return regs->values[REGISTER_SP] ? TASK_ASLEEP : TASK_ENDED;
 }
 

@@ -17,13 +17,13 @@ void registers_from_context(struct registers *regs, const ucontext_t *context)
     regs->pc = context->uc_mcontext.pc;
 }
 
-void registers_from_call(struct registers *regs, const uint64_t values[8])
+void registers_from_sleep(struct registers *regs, uint64_t sp, uint64_t pc,
+                          const uint64_t *arguments)
 {
-    regs->known = 0;
-    for (unsigned i = 0; i < 6; i++)
-        registers_set(regs, i, values[i]);
-    registers_set(regs, REGISTER_SP, values[6]);
-    regs->pc = values[7];
+    *regs = (struct registers){.pc = pc};
+    for (unsigned i = 0; arguments && i < 6; i++)
+        registers_set(regs, i, arguments[i]);
+    registers_set(regs, REGISTER_SP, sp);
 }
 
 void registers_from_perf(struct registers *regs, const uint64_t *values)

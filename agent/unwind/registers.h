@@ -54,8 +54,9 @@ static inline void registers_set(struct registers *regs, unsigned number,
 /* From a signal handler's third argument. Safe in a signal handler. */
 void registers_from_context(struct registers *regs, const ucontext_t *context);
 
-/* From the six arguments, stack pointer and pc of a blocked system call. */
-void registers_from_call(struct registers *regs, const uint64_t values[8]);
+/* Of a thread that sleeps. 'arguments' are its system call's six, or NULL. */
+void registers_from_sleep(struct registers *regs, uint64_t sp, uint64_t pc,
+                          const uint64_t *arguments);
 
 /* From the values that follow the ABI word in a perf sample whose event has
  * sample_regs_user = REGISTERS_PERF_MASK.

@@ -23,15 +23,17 @@ void registers_from_context(struct registers *regs, const ucontext_t *context)
     regs->pc = regs->values[REGISTER_RETURN];
 }
 
-/* vfork keeps its return address in the first. */
-void registers_from_call(struct registers *regs, const uint64_t values[8])
+/* vfork keeps its return address in the first argument. */
+void registers_from_sleep(struct registers *regs, uint64_t sp, uint64_t pc,
+                          const uint64_t *arguments)
 {
-    static const uint8_t order[] = {5, 4, 1, 10, 8, 9, REGISTER_SP};
+    static const uint8_t order[] = {5, 4, 1, 10, 8, 9};
 
-    regs->known = 0;
-    for (unsigned i = 0; i < sizeof(order); i++)
-        registers_set(regs, order[i], values[i]);
-    regs->pc = values[7];
+    *regs = (struct registers){.pc = pc};
+    for (unsigned i = 0; arguments && i < sizeof(order); i++)
+        registers_set(regs, order[i], arguments[i]);
+    registers_set(regs, REGISTER_SP, sp);
+    registers_set(regs, REGISTER_RETURN, pc);
 }
 
 void registers_from_perf(struct registers *regs, const uint64_t *values)

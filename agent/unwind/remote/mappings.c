@@ -6,6 +6,13 @@
 
 #include "common/base/clock.h"
 
+/* Reading takes one part in so many of the time, at most. The credit serves the
+ * bursts in which programs load libraries.
+ */
+#define THRIFT 500
+#define IDLE_THRIFT 10000
+#define CREDIT_NS (20 * NS_PER_MS)
+
 /* The index of the first mapping that ends after 'address'. */
 static size_t first_after(const struct mappings *mappings, uint64_t address)
 {
@@ -89,8 +96,12 @@ static void add_line(struct mappings *mappings, struct files *files, char *line)
     mappings_add(mappings, &mapping);
 }
 
-bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files,
-                      int64_t rest)
+bool mappings_are_old(const struct mappings *mappings)
+{
+    return clock_now_ns() - mappings->read_ns > IDLE_THRIFT * mappings->cost_ns;
+}
+
+bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files)
 {
     int64_t now_ns = clock_now_ns();
     int64_t start_ns;
@@ -99,8 +110,7 @@ bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files,
     char path[32];
     FILE *maps;
 
-    if (mappings->read_ns &&
-        now_ns - mappings->read_ns < rest * mappings->cost_ns)
+    if (mappings->paid_ns - now_ns > THRIFT * CREDIT_NS)
         return false;
     start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     snprintf(path, sizeof(path), "/proc/%d/maps", pid);
@@ -112,5 +122,8 @@ bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files,
         fclose(maps);
     mappings->read_ns = clock_now_ns();
     mappings->cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    if (mappings->paid_ns < now_ns)
+        mappings->paid_ns = now_ns;
+    mappings->paid_ns += THRIFT * mappings->cost_ns;
     return true;
 }

@@ -7,12 +7,6 @@
 #include "agent/unwind/remote/mappings.h"
 #include "agent/unwind/walker.h"
 
-/* Reading mappings takes one part in so many of the time, at most: when a stack
- * is incomplete, and otherwise, to notice a library in another's place.
- */
-#define REST_AFTER_MISS 50
-#define REST_OTHERWISE 10000
-
 /* Divides every page size, so a window is readable as a whole or not at all. */
 #define WINDOW_BYTES 4096
 
@@ -180,10 +174,10 @@ static bool walk(struct unwinder *self, const struct registers *regs,
     return walker_walk(&self->walker, regs);
 }
 
-static bool refresh(struct unwinder *self, int64_t rest)
+static bool refresh(struct unwinder *self)
 {
     return mappings_refresh(&self->process->mappings, self->process->pid,
-                            &self->files, rest);
+                            &self->files);
 }
 
 static uint32_t add_frames(struct unwinder *self, uint32_t path,
@@ -221,11 +215,13 @@ uint32_t unwinder_path(struct unwinder *self, pid_t pid,
     self->process = get_process(self, pid);
     if (!self->process)
         return 0;
-    /* Whoever copies stacks also hears of new mappings, in their order. */
-    if (!copy)
-        refresh(self, REST_OTHERWISE);
+    /* A library may have taken another's place. Whoever copies stacks hears of
+     * that from the kernel, in step with the samples.
+     */
+    if (!copy && mappings_are_old(&self->process->mappings))
+        refresh(self);
     complete = walk(self, regs, copy);
-    if (self->missed && refresh(self, REST_AFTER_MISS))
+    if (self->missed && refresh(self))
         complete = walk(self, regs, copy);
     return add_frames(
         self, complete ? 0 : calltree_call_name(tree, 0, 0, FUNCTION_TRUNCATED),
