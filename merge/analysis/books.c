@@ -54,6 +54,10 @@ struct span span_measure(const struct rank *rank, const struct crew *crew)
     if (rank->mpi.intercepted && rank->mpi.window_start_ns >= 0 &&
         rank->mpi.mpi_ns >= 0)
         return intercepted_span(rank);
+    /* It never came back from MPI_Init, so its window has not begun. */
+    if (rank->mpi.intercepted && rank->mpi.open_site &&
+        mpi_ns == lead->mpi_edge_ns)
+        return (struct span){.timing = TIMING_INTERCEPTED, .cut = true};
     /* Shares of the run, since samples miss the time spent without a core. */
     if (mpi_ns > 0 || (unseen && sampled_ns > 0)) {
         span.timing = TIMING_ESTIMATED;

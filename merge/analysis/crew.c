@@ -1,6 +1,8 @@
 /* crew.c - one rank's threads: the part that each plays, and its samples. */
 #include "merge/analysis/crew.h"
 
+#include <math.h>
+
 /* A thread that runs for less of its life than this hardly runs. */
 #define QUIET_SHARE 0.05
 
@@ -40,15 +42,25 @@ static void add_sample(struct member *member, const struct sample *sample,
     }
 }
 
+static double life_ns(const struct member *member, const struct thread *thread)
+{
+    return thread->wall_ns > 0 ? (double)thread->wall_ns
+                               : member->cpu_ns + member->sleep_ns;
+}
+
+static bool is_quiet(const struct member *member, const struct thread *thread)
+{
+    double cpu_ns =
+        thread->cpu_ns > 0 ? (double)thread->cpu_ns : member->cpu_ns;
+
+    return cpu_ns <= QUIET_SHARE * life_ns(member, thread);
+}
+
 static enum role choose_role(const struct crew *crew,
                              const struct member *member,
                              const struct thread *thread)
 {
-    double cpu_ns =
-        thread->cpu_ns > 0 ? (double)thread->cpu_ns : member->cpu_ns;
-    double life_ns = thread->wall_ns > 0 ? (double)thread->wall_ns
-                                         : cpu_ns + member->sleep_ns;
-    bool quiet = cpu_ns <= QUIET_SHARE * life_ns;
+    bool quiet = is_quiet(member, thread);
 
     if (thread->is_main)
         return quiet && crew->has_children &&
@@ -62,7 +74,7 @@ static enum role choose_role(const struct crew *crew,
     return ROLE_WORKER;
 }
 
-/* Behind a script, the rank is the process that calls MPI or lives longest. */
+/* Behind a script, the rank is the process that calls MPI, or does the most. */
 static bool leads(const struct member *member, const struct member *rival)
 {
     double mpi_ns = member->mpi_cpu_ns + member->mpi_sleep_ns;
@@ -72,8 +84,24 @@ static bool leads(const struct member *member, const struct member *rival)
         return member->role < rival->role;
     if (mpi_ns != rival_mpi_ns)
         return mpi_ns > rival_mpi_ns;
-    return member->cpu_ns + member->sleep_ns - member->child_ns >
-           rival->cpu_ns + rival->sleep_ns - rival->child_ns;
+    return member->cpu_ns + (member->sleep_ns - member->child_ns) / 2 >
+           rival->cpu_ns + (rival->sleep_ns - rival->child_ns) / 2;
+}
+
+/* A process that sleeps beside a busy lead for all of its life, such as tee. */
+static void find_bystanders(struct crew *crew, const struct thread *threads,
+                            size_t count)
+{
+    struct member *members = crew->members.items;
+    const struct thread *lead = &threads[crew->lead];
+    double lead_ns = life_ns(&members[crew->lead], lead);
+
+    if (is_quiet(&members[crew->lead], lead))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (threads[i].pid != lead->pid && is_quiet(&members[i], &threads[i]) &&
+            fabs(life_ns(&members[i], &threads[i]) - lead_ns) < 0.1 * lead_ns)
+            members[i].role = ROLE_HELPER;
 }
 
 int crew_read(struct crew *crew, const struct rank *rank,
@@ -100,6 +128,8 @@ int crew_read(struct crew *crew, const struct rank *rank,
         if (leads(&members[i], &members[crew->lead]))
             crew->lead = i;
     }
+    if (crew->has_children)
+        find_bystanders(crew, threads, count);
     return 0;
 }
 

@@ -9,7 +9,7 @@ enum role {
     ROLE_MAIN,
     ROLE_WORKER,
     /* A library's own thread that hardly runs or serves MPI alone, or a
-     * process that only waits for its children.
+     * process that only waits for its children or for the lead.
      */
     ROLE_HELPER,
 };

@@ -3,6 +3,9 @@
 
 #include "merge/analysis/pass.h"
 
+/* Less than this is a few time slices, which say nothing of the cores. */
+#define CORE_SHARE_MIN_S 0.05
+
 struct doubts {
     double cpu_s; /* of the ranks whose wait for a core is known */
     double runqueue_s;
@@ -107,7 +110,7 @@ static int trust_finish(void *self, struct pass *pass)
     struct trust *trust = &job->trust;
     char why[512];
 
-    if (doubts->cpu_s > 0)
+    if (doubts->cpu_s + doubts->runqueue_s > CORE_SHARE_MIN_S)
         trust->core_share =
             doubts->cpu_s / (doubts->cpu_s + doubts->runqueue_s);
     if (doubts->basis_s > 0)

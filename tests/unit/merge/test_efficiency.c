@@ -149,6 +149,24 @@ static void unseen_mpi_is_not_zero(void **state)
     job_destroy(job);
 }
 
+static void a_job_stuck_in_mpi_init_has_no_efficiency(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = sketch_rank(profile, 0, "a", 3);
+    struct job *job;
+
+    (void)state;
+    sketch_window(rank, 3);
+    sketch_cut(rank);
+    rank->mpi.window_start_ns = UNMEASURED;
+    rank->mpi.open_site = sketch_mpi(profile, rank, "main", "MPI_Init", 3)->id;
+    job = finish(profile);
+    assert_int_equal(job->warnings.list.count, 0);
+    assert_string_equal(job->ranks.items[0].in_mpi, "MPI_Init");
+    assert_true(isnan(job->efficiency.parallel));
+    job_destroy(job);
+}
+
 static void executables_are_judged_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -258,6 +276,7 @@ int main(void)
         cmocka_unit_test(without_mpi_run_times_tell_the_imbalance),
         cmocka_unit_test(mpi_that_was_not_intercepted_is_estimated),
         cmocka_unit_test(unseen_mpi_is_not_zero),
+        cmocka_unit_test(a_job_stuck_in_mpi_init_has_no_efficiency),
         cmocka_unit_test(executables_are_judged_apart),
         cmocka_unit_test(missing_ranks_are_in_no_mean),
         cmocka_unit_test(a_selection_is_judged_among_itself),
