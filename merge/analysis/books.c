@@ -55,15 +55,37 @@ struct span span_measure(const struct rank *rank, const struct crew *crew)
         rank->mpi.mpi_ns >= 0)
         return intercepted_span(rank);
     /* It never came back from MPI_Init, so its window has not begun. */
-    if (rank->mpi.intercepted && rank->mpi.open_site &&
-        mpi_ns == lead->mpi_edge_ns)
+    if (rank->mpi.intercepted && mpi_ns == lead->mpi_edge_ns &&
+        (rank->mpi.open_site || mpi_ns > 0))
         return (struct span){.timing = TIMING_INTERCEPTED, .cut = true};
     /* Shares of the run, since samples miss the time spent without a core. */
-    if (mpi_ns > 0 || (unseen && sampled_ns > 0)) {
+    if (sampled_ns > 0 && (lead->calls_mpi || unseen)) {
         span.timing = TIMING_ESTIMATED;
         span.cut = rank->end.state != ENDING_EXITED;
         span.window_s = wall_s * (1 - lead->mpi_edge_ns / sampled_ns);
         span.mpi_s = wall_s * (mpi_ns - lead->mpi_edge_ns) / sampled_ns;
+    }
+    return span;
+}
+
+struct span span_of_process(const struct rank *rank, const struct crew *crew)
+{
+    struct span span = {
+        .cut = true, .window_s = seconds(rank->usage.cpu_ns), .mpi_s = NAN};
+    bool has_mpi = rank->mpi.loaded;
+    double sampled_ns = 0;
+    double mpi_ns = 0;
+
+    ARRAY_EACH (member, &crew->members) {
+        has_mpi |= member->calls_mpi;
+        sampled_ns += member->cpu_ns;
+        mpi_ns += member->mpi_cpu_ns;
+    }
+    if (isnan(span.window_s))
+        span.window_s = sampled_ns / 1e9;
+    if (has_mpi && sampled_ns > 0) {
+        span.timing = TIMING_ESTIMATED;
+        span.mpi_s = span.window_s * mpi_ns / sampled_ns;
     }
     return span;
 }

@@ -57,6 +57,11 @@ extern const struct schema books_schema;
 
 struct span span_measure(const struct rank *rank, const struct crew *crew);
 
+/* The same for one of a whole node's processes. They wait for no common end,
+ * and only their CPU time is seen.
+ */
+struct span span_of_process(const struct rank *rank, const struct crew *crew);
+
 /* Open every account in rank order, add each rank once, and then close. Only
  * opening can fail, for lack of memory.
  */

@@ -23,6 +23,7 @@ static void add_sample(struct member *member, const struct sample *sample,
 
     *(asleep ? &member->sleep_ns : &member->cpu_ns) += ns;
     member->in_program |= reading->in_program;
+    member->calls_mpi |= reading->mpi_path != 0;
     switch (sample_activity(sample, readings)) {
     case ACTIVITY_MPI:
         *(asleep ? &member->mpi_sleep_ns : &member->mpi_cpu_ns) += ns;

@@ -27,6 +27,7 @@ struct member {
     double child_ns;
     double device_ns;
     bool in_program;
+    bool calls_mpi; /* rather than only using its libraries, as mpirun does */
 };
 
 /* Zeroed is empty. It can be read into again and again. */

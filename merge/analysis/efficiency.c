@@ -78,6 +78,8 @@ static int efficiency_finish(void *self, struct pass *pass)
     (void)self;
     ARRAY_EACH (row, &job->ranks)
         job->window_s = fmax(job->window_s, window_s(row, has_mpi));
+    if (job->launch.mode == LAUNCH_NODE)
+        job->window_s = job->wall_s;
     /* Processes that were only watched all "ran" for as long as the watch. */
     if (!(job->window_s > 0) || job->launch.mode == LAUNCH_NODE ||
         (job->launch.mode == LAUNCH_ATTACH && !has_mpi))

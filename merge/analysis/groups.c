@@ -3,9 +3,10 @@
 
 /* Ranks whose useful times differ by less of the window are alike. */
 #define ALIKE_SHARE 0.08
+#define STOPPED_SHARE 0.8
 
 struct point {
-    uint32_t program;
+    uint32_t kind; /* ranks of different kinds are never alike */
     uint32_t row;
     double useful_s; /* -1 if unknown */
 };
@@ -27,8 +28,8 @@ static int by_behaviour(const void *left, const void *right)
     const struct point *a = left;
     const struct point *b = right;
 
-    if (a->program != b->program)
-        return ORDER(a->program, b->program);
+    if (a->kind != b->kind)
+        return ORDER(a->kind, b->kind);
     return a->useful_s != b->useful_s ? ORDER(a->useful_s, b->useful_s)
                                       : ORDER(a->row, b->row);
 }
@@ -47,8 +48,7 @@ static int by_first_rank(const void *a, const void *b)
 
 static double distance(const struct point *low, const struct point *high)
 {
-    if (low->program != high->program ||
-        (low->useful_s < 0) != (high->useful_s < 0))
+    if (low->kind != high->kind || (low->useful_s < 0) != (high->useful_s < 0))
         return INFINITY;
     return high->useful_s - low->useful_s;
 }
@@ -119,6 +119,16 @@ static int add_group(struct job *job, struct point *points, size_t count)
     return 0;
 }
 
+/* By executable, and by whether it stopped well before the others. */
+static uint32_t kind_of(const struct pass *pass, size_t index)
+{
+    const struct job_rank *row = &pass->job->ranks.items[index];
+    bool stopped =
+        row->useful_s + row->mpi_s < STOPPED_SHARE * pass->job->window_s;
+
+    return 2 * pass->extras.items[index].program + stopped;
+}
+
 static int groups_finish(void *self, struct pass *pass)
 {
     struct groups *groups = self;
@@ -131,7 +141,7 @@ static int groups_finish(void *self, struct pass *pass)
         return 0;
     for (uint32_t i = 0; i < job->ranks.count; i++)
         points[i] =
-            (struct point){.program = pass->extras.items[i].program,
+            (struct point){.kind = kind_of(pass, i),
                            .row = i,
                            .useful_s = fmax(-1, job->ranks.items[i].useful_s)};
     SORT(&groups->points, by_behaviour);

@@ -6,6 +6,8 @@ static double asleep_s(const struct pass *pass, const struct rank *rank)
     const struct member *lead = &pass->crew.members.items[pass->crew.lead];
     const struct usage *usage = &rank->usage;
 
+    if (pass->input.common->launch.mode == LAUNCH_NODE)
+        return NAN;
     if (pass->crew.lead < rank->sampling.threads.count) {
         int64_t sleep_ns =
             rank->sampling.threads.items[pass->crew.lead].sleep_ns;

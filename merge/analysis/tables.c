@@ -119,9 +119,9 @@ int tables_add(struct tables *tables, const struct rank *rank)
 
     if (crew_read(&pass->crew, rank, pass->readings) < 0)
         return -1;
-    pass->span = span_measure(rank, &pass->crew);
-    /* A node's processes are no one job, and wait for no common end. */
-    pass->span.cut |= input->common->launch.mode == LAUNCH_NODE;
+    pass->span = input->common->launch.mode == LAUNCH_NODE
+                     ? span_of_process(rank, &pass->crew)
+                     : span_measure(rank, &pass->crew);
     if (!input->books->closed)
         books_add(input->books, rank, &pass->span);
     if (input->selected && !ranklist_has(input->selected, rank->rank))

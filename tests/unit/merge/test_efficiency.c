@@ -167,6 +167,28 @@ static void a_job_stuck_in_mpi_init_has_no_efficiency(void **state)
     job_destroy(job);
 }
 
+static void a_whole_node_is_judged_by_cpu_time(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct rank *rank = sketch_rank(profile, 0, "a", 10);
+    struct job *job;
+
+    (void)state;
+    profile->launch.mode = LAUNCH_NODE;
+    rank->usage.cpu_ns = sketch_ns(4);
+    sketch_sample(profile, rank, "main;solve", 1);
+    sketch_sample(profile, rank, "main;libmpi.so!PMPI_Wait", 3);
+    sketch_sample(profile, sketch_rank(profile, 1, "a", 10),
+                  "mpirun!main;libopen-pal.so!poll", 10);
+    job = finish(profile);
+    assert_near(job->ranks.items[0].useful_s, 1, EXACT);
+    assert_near(job->ranks.items[0].mpi_s, 3, EXACT);
+    assert_true(isnan(job->ranks.items[0].off_cpu_s));
+    assert_true(isnan(job->ranks.items[1].mpi_s));
+    assert_true(isnan(job->efficiency.parallel));
+    job_destroy(job);
+}
+
 static void executables_are_judged_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -276,6 +298,7 @@ int main(void)
         cmocka_unit_test(without_mpi_run_times_tell_the_imbalance),
         cmocka_unit_test(mpi_that_was_not_intercepted_is_estimated),
         cmocka_unit_test(unseen_mpi_is_not_zero),
+        cmocka_unit_test(a_whole_node_is_judged_by_cpu_time),
         cmocka_unit_test(a_job_stuck_in_mpi_init_has_no_efficiency),
         cmocka_unit_test(executables_are_judged_apart),
         cmocka_unit_test(missing_ranks_are_in_no_mean),
