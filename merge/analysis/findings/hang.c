@@ -15,6 +15,9 @@
 
 #define CYCLE_SHOWN 4
 
+/* Further crowds are not told apart, which keeps the search short. */
+#define MAX_CROWDS 64
+
 /* The stuck ranks that are in the same call. */
 struct crowd {
     const struct facts *first;
@@ -52,9 +55,6 @@ static bool is_waiting(const struct facts *facts)
 
 static struct crowd *crowd_for(struct jam *jam, const struct facts *facts)
 {
-    enum {
-        MAX_CROWDS = 64
-    };
     struct crowd *crowd;
 
     ARRAY_EACH (known, &jam->crowds)
@@ -85,11 +85,12 @@ static void gather_crowds(struct inquiry *inquiry, struct jam *jam)
     ARRAY_EACH (facts, &inquiry->ranks) {
         struct crowd *crowd = is_waiting(facts) ? crowd_for(jam, facts) : NULL;
 
+        if (is_waiting(facts))
+            jam->cost_s += facts->open.age_s;
         if (!crowd)
             continue;
         inquiry_list(inquiry, &crowd->ranks, facts->rank);
         crowd->age_s = fmin(crowd->age_s, facts->open.age_s);
-        jam->cost_s += facts->open.age_s;
     }
     if (jam->crowds.count)
         qsort(jam->crowds.items, jam->crowds.count, sizeof(struct crowd),
@@ -123,7 +124,7 @@ static bool is_missed(const struct jam *jam, const struct facts *facts)
         if (crowd->first->open.peer < 0 &&
             may_belong(facts, crowd->first->open.collective))
             return true;
-    return false;
+    return jam->crowds.count == MAX_CROWDS;
 }
 
 /* Those that are not stuck themselves, and that a stuck rank may wait for. */

@@ -14,7 +14,8 @@ static double or_zero(double value)
 
 static bool is_cut_off(const struct facts *facts)
 {
-    return facts->end.state == ENDING_UNSEEN && !facts->finalizing;
+    return facts->uses_mpi ? !facts->finalizing
+                           : facts->end.state == ENDING_UNSEEN;
 }
 
 static double comparable_useful_s(const struct inquiry *inquiry,
