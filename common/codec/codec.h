@@ -1,7 +1,8 @@
 /* codec.h - described structs to and from msgpack.
  *
  * A struct is a map from field names to values. An array of structs is a map
- * from field names to equally long arrays of values. Defaults are left out.
+ * from field names to equally long columns: arrays of values, or packed
+ * integers (see column.h). Defaults are left out.
  */
 #ifndef HPCPROF_CODEC_H
 #define HPCPROF_CODEC_H

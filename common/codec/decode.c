@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/codec/codec.h"
+#include "common/codec/column.h"
 
 struct decoder {
     size_t budget_bytes;
@@ -32,12 +33,13 @@ static int spend(struct decoder *decoder, size_t size)
 static const struct field *find_field(const struct schema *schema,
                                       const msgpack_object *key)
 {
-    if (key->type != MSGPACK_OBJECT_STR)
+    if (key->type != MSGPACK_OBJECT_STR || key->via.str.size == 0)
         return NULL;
     for (size_t i = 0; i < schema->count; i++) {
         const char *name = schema->fields[i].name;
 
-        if (strlen(name) == key->via.str.size &&
+        if (name[0] == key->via.str.ptr[0] &&
+            strlen(name) == key->via.str.size &&
             memcmp(name, key->via.str.ptr, key->via.str.size) == 0)
             return &schema->fields[i];
     }
@@ -64,8 +66,53 @@ static int make_rows(struct decoder *decoder, const struct schema *schema,
     if (!array_append(rows, schema->size, count))
         return error_set(decoder->err, "out of memory reading %zu rows", count);
     schema_init(schema, rows->items);
-    for (size_t i = 1; i < count; i++)
-        memcpy(schema_item(schema, rows, i), rows->items, schema->size);
+    for (size_t done = 1; done < count; done *= 2)
+        memcpy(schema_item(schema, rows, done), rows->items,
+               (2 * done < count ? done : count - done) * schema->size);
+    return 0;
+}
+
+/* The first column that is read tells the number of rows. */
+static int fit_rows(struct decoder *decoder, const struct schema *schema,
+                    const struct field *field, struct array *rows, size_t count)
+{
+    if (rows->count == 0 && count > 0)
+        return make_rows(decoder, schema, rows, count);
+    if (count != rows->count)
+        return error_set(decoder->err,
+                         "the column '%s' has %zu rows instead of %zu",
+                         field->name, count, rows->count);
+    return 0;
+}
+
+static int get_packed(struct decoder *decoder, const struct schema *schema,
+                      const struct field *field, const msgpack_object_bin *in,
+                      struct array *rows)
+{
+    const uint8_t *data = (const uint8_t *)in->ptr;
+
+    if (fit_rows(decoder, schema, field, rows, column_length(data, in->size)) <
+        0)
+        return -1;
+    if (rows->count > 0 && !column_unpack(schema, field, rows, data))
+        return mistyped(decoder, field);
+    return 0;
+}
+
+static int get_column(struct decoder *decoder, const struct schema *schema,
+                      const struct field *field, const msgpack_object *in,
+                      struct array *rows)
+{
+    if (in->type == MSGPACK_OBJECT_BIN && column_packs(field))
+        return get_packed(decoder, schema, field, &in->via.bin, rows);
+    if (in->type != MSGPACK_OBJECT_ARRAY)
+        return mistyped(decoder, field);
+    if (fit_rows(decoder, schema, field, rows, in->via.array.size) < 0)
+        return -1;
+    for (size_t row = 0; row < rows->count; row++)
+        if (get_value(decoder, field, &in->via.array.ptr[row],
+                      schema_item(schema, rows, row)) < 0)
+            return -1;
     return 0;
 }
 
@@ -74,23 +121,10 @@ static int get_rows(struct decoder *decoder, const struct schema *schema,
 {
     for (size_t i = 0; i < map->size; i++) {
         const struct field *field = find_field(schema, &map->ptr[i].key);
-        const msgpack_object_array *column = &map->ptr[i].val.via.array;
 
-        if (!field)
-            continue;
-        if (map->ptr[i].val.type != MSGPACK_OBJECT_ARRAY)
-            return mistyped(decoder, field);
-        if (rows->count == 0 && column->size > 0 &&
-            make_rows(decoder, schema, rows, column->size) < 0)
+        if (field &&
+            get_column(decoder, schema, field, &map->ptr[i].val, rows) < 0)
             return -1;
-        if (column->size != rows->count)
-            return error_set(decoder->err,
-                             "the column '%s' has %u rows instead of %zu",
-                             field->name, column->size, rows->count);
-        for (size_t row = 0; row < rows->count; row++)
-            if (get_value(decoder, field, &column->ptr[row],
-                          schema_item(schema, rows, row)) < 0)
-                return -1;
     }
     return 0;
 }

@@ -1,9 +1,14 @@
 /* encode.c - described structs to msgpack. */
 #include <math.h>
 #include <msgpack.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/codec/codec.h"
+#include "common/codec/column.h"
+
+/* Shorter columns gain too little to be worth the loss of legibility. */
+#define PACKED_MIN_ROWS 8
 
 static int put_value(msgpack_packer *packer, const struct field *field,
                      const void *object);
@@ -65,11 +70,31 @@ static bool column_is_needed(const struct schema *schema, size_t column,
     return column == 0 && rows->count > 0;
 }
 
+static int put_packed(msgpack_packer *packer, const struct schema *schema,
+                      const struct field *field, const struct array *rows)
+{
+    uint8_t *packed = reallocarray(NULL, rows->count, COLUMN_MAX_VALUE_BYTES);
+    size_t size;
+    int status;
+
+    if (!packed)
+        return -1;
+    size = column_pack(schema, field, rows, packed);
+    status = msgpack_pack_bin(packer, size);
+    if (status == 0)
+        status = msgpack_pack_bin_body(packer, packed, size);
+    free(packed);
+    return status;
+}
+
 static int put_column(msgpack_packer *packer, const struct schema *schema,
                       const struct field *field, const struct array *rows)
 {
-    if (put_text(packer, field->name) < 0 ||
-        msgpack_pack_array(packer, rows->count) < 0)
+    if (put_text(packer, field->name) < 0)
+        return -1;
+    if (rows->count >= PACKED_MIN_ROWS && column_packs(field))
+        return put_packed(packer, schema, field, rows);
+    if (msgpack_pack_array(packer, rows->count) < 0)
         return -1;
     for (size_t i = 0; i < rows->count; i++)
         if (put_value(packer, field, schema_item(schema, rows, i)) < 0)

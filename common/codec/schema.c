@@ -166,7 +166,6 @@ int schema_visit_paths(const struct schema *schema, void *object,
 bool field_is_default(const struct field *field, const void *object)
 {
     const void *value = field_at(field, object);
-    const uint64_t zero = 0;
 
     switch (field->type) {
     case FIELD_MEASURE:
@@ -182,7 +181,11 @@ bool field_is_default(const struct field *field, const void *object)
             if (!field_is_default(inner, value))
                 return false;
         return true;
+    case FIELD_BOOL:
+        return !*(const bool *)value;
     default:
-        return memcmp(value, &zero, field_width(field)) == 0;
+        return field_width(field) == sizeof(uint32_t)
+                   ? *(const uint32_t *)value == 0
+                   : *(const uint64_t *)value == 0;
     }
 }

@@ -23,7 +23,7 @@ class Hpcprof(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("python@3.6:", type="build", when="+mpi")
+    depends_on("awk", type="build", when="+mpi")
     depends_on("uthash", type="build")
     depends_on("elfutils@0.176:")
     depends_on("jansson")
@@ -37,7 +37,7 @@ class Hpcprof(CMakePackage):
 
     def cmake_args(self) -> List[str]:
         args = [self.define("HPCPROF_TESTS", False)]
-        for name in ("hwloc", "pmix", "unwind", "pfm"):
+        for name in ("hwloc", "pmix", "unwind", "pfm", "mpi"):
             option = f"HPCPROF_WITH_{name.upper()}"
             args.append(self.define_from_variant(option, name))
         return args

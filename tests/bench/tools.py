@@ -36,6 +36,7 @@ class Bench:
         self.scratch = scratch
         self.tools = tools
         self.directory = scratch / "job"
+        self.started_s = 0.0
 
     def compile(self, name):
         path = self.scratch / name
@@ -49,6 +50,7 @@ class Bench:
         shutil.rmtree(self.directory, ignore_errors=True)
         self.directory.mkdir()
         self.directory.chmod(0o777)
+        self.started_s = time.perf_counter()
         return subprocess.Popen(
             (mpirun(ranks) if ranks else []) + [str(word) for word in words],
             cwd=self.directory, env={**os.environ, **ENVIRONMENT},
@@ -65,10 +67,8 @@ class Bench:
         return self.finish(self.start(*words, ranks=ranks))
 
     def wall_s(self, *words, ranks=0):
-        process = self.start(*words, ranks=ranks)
-        start = time.perf_counter()
-        self.finish(process)
-        return time.perf_counter() - start
+        self.run(*words, ranks=ranks)
+        return time.perf_counter() - self.started_s
 
     def stored_bytes(self):
         return sum(path.stat().st_size for path in self.directory.rglob("*")

@@ -25,7 +25,7 @@ static void scramble(const struct schema *schema, void *object, uint64_t *seed)
         if (field->type == FIELD_STRUCT)
             scramble(field->schema, value, seed);
         else if (field->type == FIELD_ARRAY)
-            for (uint64_t n = next_random(seed) % 4; n > 0; n--)
+            for (uint64_t n = bits % 5 ? bits % 3 : 9; n > 0; n--)
                 scramble(field->schema, schema_push(field->schema, value),
                          seed);
         else if (field->type == FIELD_TEXT)
@@ -124,6 +124,12 @@ static void impossible_values_are_refused(void **state)
         {BYTES("\x81\xa8timeline\x82\xa5"
                "at_ns\x92\x01\x02\xa6mpi_ns\x91\x01"),
          "1 rows instead of 2"},
+        {BYTES("\x81\xa8"
+               "counters\x81\xa6status\xc4\x01\x01"),
+         "'status'"},
+        {BYTES("\x81\xa8"
+               "counters\x81\xa4name\xc4\x01\x02"),
+         "'name'"},
         {BYTES("\x91\x01"), "one msgpack map"},
         {BYTES("\x81\xa4rank"), "one msgpack map"},
         {BYTES("\x81\xa1x\xdc\xff\xff"), "one msgpack map"},
