@@ -19,8 +19,14 @@
 #define KEY_BYTES 48
 #define MAX_PIECES 100000
 #define LEAST_PAUSE_NS (5 * NS_PER_MS)
-#define MOST_PAUSE_NS (200 * NS_PER_MS)
-#define LINGER_NS (1500 * NS_PER_MS)
+#define LINGER_PAUSES 8
+
+/* Between two questions; longer where more ranks ask. */
+static int64_t most_pause_ns(const struct gather *gather)
+{
+    return earlier(40 * NS_PER_MS + gather->size * (50 * NS_PER_US),
+                   200 * NS_PER_MS);
+}
 
 static const char *name_key(char key[KEY_BYTES], const struct gather *gather,
                             const char *what, size_t piece)
@@ -47,7 +53,7 @@ static char *await_text(const struct gather *gather, uint32_t rank,
 
     name_key(key, gather, what, 0);
     for (int64_t pause_ns = LEAST_PAUSE_NS; clock_now_ns() < gather->deadline_ns;
-         pause_ns = earlier(pause_ns + pause_ns / 2, MOST_PAUSE_NS)) {
+         pause_ns = earlier(pause_ns + pause_ns / 2, most_pause_ns(gather))) {
         struct bytes text = {0};
 
         if (board_fetch(rank, key, &text, gather->deadline_ns) == 0 &&
@@ -117,27 +123,6 @@ static int fetch_cargo(const struct gather *gather, uint32_t rank,
     return status;
 }
 
-/* A receipt goes with its rank, so stay until the senders have seen it. */
-static void linger(const struct gather *gather, const struct ranklist *senders)
-{
-    int64_t deadline_ns = clock_now_ns() + LINGER_NS;
-    char key[KEY_BYTES];
-
-    name_key(key, gather, LABEL, 0);
-    ARRAY_EACH (range, &senders->ranges)
-        for (uint32_t rank = range->first;
-             rank <= range->last && clock_now_ns() < deadline_ns;) {
-            struct bytes text = {0};
-
-            if (board_fetch(rank, key, &text, deadline_ns) < 0 ||
-                text.data.count == sizeof(SPENT))
-                rank++;
-            else
-                wait_for(LEAST_PAUSE_NS);
-            ARRAY_CLEAR(&text.data);
-        }
-}
-
 static bool keep(const struct bytes *blocks, const char *directory,
                  struct bytes *unstored)
 {
@@ -153,7 +138,6 @@ uint32_t gather_receive(const struct gather *gather, const char *directory,
                         struct bytes *unstored)
 {
     struct ranklist covered = {0};
-    struct ranklist senders = {0};
     uint32_t unheard = 0;
     bool stored = true;
     char receipt[4];
@@ -164,20 +148,20 @@ uint32_t gather_receive(const struct gather *gather, const char *directory,
 
         if (ranklist_has(&covered, rank))
             continue;
-        if (fetch_cargo(gather, rank, &blocks, &covered) == 0) {
+        if (fetch_cargo(gather, rank, &blocks, &covered) == 0)
             stored &= keep(&blocks, directory, unstored);
-            ranklist_add(&senders, rank, rank);
-        } else {
+        else
             unheard++;
-        }
         ARRAY_CLEAR(&blocks.data);
     }
     snprintf(receipt, sizeof(receipt), "%d",
              stored && !unheard ? RECEIPT_STORED : RECEIPT_SEEN);
     post_text(gather, RECEIPT, receipt);
-    linger(gather, &senders);
+    /* A receipt goes with its rank. Asking the senders whether they have it
+     * would not do: a question to a node that has left makes Slurm complain.
+     */
+    wait_for(LINGER_PAUSES * most_pause_ns(gather));
     post_text(gather, RECEIPT, SPENT);
     ranklist_clear(&covered);
-    ranklist_clear(&senders);
     return unheard;
 }

@@ -124,10 +124,22 @@ static void admit_clients(struct leader *leader)
     }
 }
 
+static bool has_live_client(const struct leader *leader)
+{
+    ARRAY_EACH (client, &leader->clients)
+        if (!client->link.broken)
+            return true;
+    return false;
+}
+
+/* The last one is left open: its agent takes the close for the leader's exit.
+ */
 static void drop_broken(struct leader *leader)
 {
     size_t kept = 0;
 
+    if (!has_live_client(leader))
+        return;
     ARRAY_EACH (client, &leader->clients) {
         if (client->link.broken)
             link_close(&client->link);
@@ -156,10 +168,14 @@ static int listen_until(struct leader *leader, int64_t until_ns)
             link_pump(&client->link);
         while (link_take(&client->link, &message))
             hear(leader, client, &message);
+        if (client->link.broken) {
+            client->leaving = false;
+            client->dismissed = true;
+        }
     }
-    drop_broken(leader);
-    if (fds[count].revents || leader->clients.count == 0)
+    if (fds[count].revents || !has_live_client(leader))
         admit_clients(leader);
+    drop_broken(leader);
     free(fds);
     return 0;
 }
@@ -169,7 +185,7 @@ static void lead(struct leader *leader)
     int64_t due_ns = NEVER;
 
     admit_clients(leader);
-    while (leader->clients.count > 0 && listen_until(leader, due_ns) == 0)
+    while (has_live_client(leader) && listen_until(leader, due_ns) == 0)
         due_ns = leader->store ? checkpoint_work(leader) : NEVER;
     close(LEADER_LISTENER_FD);
     if (leader->unsaved)

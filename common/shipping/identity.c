@@ -167,8 +167,6 @@ static bool refine_slurm(struct identity *identity, const struct process *proces
     snprintf(id, sizeof(id), restarts ? "%s.%u.r%u" : "%s.%u", identity->id,
              step, restarts);
     set_id(identity, id);
-    if (lookup(process, "SLURM_HET_SIZE") && lookup(process, "SLURM_STEP_HET_GROUPS"))
-        identity->several_programs = true;
     if (read_number(process, "SLURM_NODEID", &node))
         identity->local_size =
             slurm_tasks_on(lookup(process, "SLURM_STEP_TASKS_PER_NODE"), node);
