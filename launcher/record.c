@@ -101,6 +101,7 @@ int record(const struct options *options, char **argv)
     int status;
 
     identity_find(&brief->identity);
+    brief->is_task = getpgrp() == getpid();
     application_init(&run.application);
     brief->measure_from_ns =
         clock_now_ns() + (int64_t)(options->delay_s * NS_PER_S);

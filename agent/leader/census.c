@@ -28,8 +28,8 @@ enum duty census_duty(const struct census *census,
 {
     bool may_hold = now_ns < goodbye->hold_until_ns;
     /* Rank 0 asks for each part by its lowest rank, so that one must stay. */
-    bool carries = identity->has_pmix && !identity_on_one_node(identity) &&
-                   identity->rank == census->lowest && !goodbye->failed;
+    bool carries = goodbye->may_carry && !identity_on_one_node(identity) &&
+                   identity->rank == census->lowest;
 
     if (census->seen == 0) /* another node has closed it */
         return DUTY_NONE;

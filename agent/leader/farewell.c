@@ -1,11 +1,12 @@
 /* farewell.c - letting ended ranks go, and choosing one to close the result. */
-#include <string.h>
+#include <signal.h>
 
 #include "agent/leader/census.h"
 #include "agent/leader/leader.h"
 
 #define LEAST_PAUSE_NS (10 * NS_PER_MS)
 #define MOST_PAUSE_NS (500 * NS_PER_MS)
+#define REAPING_NS (250 * NS_PER_MS)
 
 /* A failing exit should not wait for the merger if another rank can. */
 static struct client *choose_speaker(struct leader *leader)
@@ -84,6 +85,7 @@ static void dismiss(struct leader *leader, struct client *client,
 
     client->leaving = false;
     client->dismissed = true;
+    leader->company_ns = clock_now_ns();
     ARRAY_EACH (other, &leader->clients)
         verdict.last_on_node &= other->dismissed;
     if (duty == DUTY_CARRY)
@@ -91,6 +93,23 @@ static void dismiss(struct leader *leader, struct client *client,
     if (duty != DUTY_NONE && !leader->stored)
         send_unstored(leader, client);
     link_send(&client->link, FROM_LEADER_VERDICT, &verdict, sizeof(verdict));
+}
+
+/* Once a process has used PMIx, Open MPI fails the job if another on its node
+ * exits without having done so. So those must all have gone before.
+ */
+static enum duty defer_carrying(struct leader *leader,
+                                const struct client *speaker, int64_t now_ns)
+{
+    if (leader->members.count < speaker->identity.local_size)
+        return DUTY_CLOSE_PART;
+    ARRAY_EACH (member, &leader->members)
+        if (member->rank != speaker->identity.rank && kill(member->pid, 0) == 0)
+            leader->company_ns = now_ns;
+    if (now_ns - leader->company_ns >= REAPING_NS)
+        return DUTY_CARRY;
+    return now_ns < speaker->goodbye.hold_until_ns ? DUTY_WAIT
+                                                   : DUTY_CLOSE_PART;
 }
 
 void farewell_judge(struct leader *leader, bool roster_is_fresh)
@@ -107,6 +126,8 @@ void farewell_judge(struct leader *leader, bool roster_is_fresh)
     now_ns = clock_now_ns();
     speaker->identity.size = leader->identity.size;
     duty = census_duty(&census, &speaker->identity, &speaker->goodbye, now_ns);
+    if (duty == DUTY_CARRY && !speaker->goodbye.used_mpi)
+        duty = defer_carrying(leader, speaker, now_ns);
     ARRAY_EACH (client, &leader->clients)
         if (client->leaving && client != speaker)
             dismiss(leader, client, &census, DUTY_NONE);

@@ -56,6 +56,7 @@ struct leader {
     int64_t mark_due_ns;
     int64_t marked_ns;
     int64_t judge_due_ns;
+    int64_t company_ns; /* when an ended rank was last seen to be there */
 };
 
 static inline bool client_is_running(const struct client *client)

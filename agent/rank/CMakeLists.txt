@@ -1,10 +1,5 @@
-hpcprof_library(rank . shipping source events counters)
-foreach(source sampling perf_source mpi_source)
-    if(TARGET ${source})
-        target_link_libraries(rank PUBLIC ${source})
-        target_compile_definitions(rank PRIVATE HAVE_${source})
-    endif()
-endforeach()
+hpcprof_library(rank . shipping source events counters sampling perf_source
+                mpi_source)
 
 add_executable(hpcprof-agent main.c)
 target_link_libraries(hpcprof-agent rank)

@@ -111,12 +111,10 @@ static void close_part(const struct duty_call *call)
 
 static void carry(const struct duty_call *call)
 {
-    int64_t now_ns = clock_now_ns();
     struct cargo cargo = {.directory = stored_in(call),
                           .blocks = call->blocks,
                           .ranks = call->verdict->ranks,
-                          .deadline_ns =
-                              now_ns + (call->deadline_ns - now_ns) / 2};
+                          .deadline_ns = call->deadline_ns};
 
     if (carry_run(&cargo, call->identity) < 0)
         close_part(call);

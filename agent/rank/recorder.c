@@ -15,15 +15,9 @@
 
 static const struct source *const sources[] = {
     &source_counters,
-#ifdef HAVE_sampling
     &source_sampling,
-#endif
-#ifdef HAVE_perf_source
     &source_perf,
-#endif
-#ifdef HAVE_mpi_source
     &source_mpi,
-#endif
 };
 
 #define SOURCE_COUNT COUNT_OF(sources)

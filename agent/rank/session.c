@@ -56,9 +56,12 @@ static void send_goodbye(struct session *session)
     send_snapshot(session);
     goodbye->failed = end->signal || end->exit_code || digest->mpi_unfinished;
     goodbye->crashed = end->signal && !end->told_signal;
-    goodbye->all_started_ns = digest->mpi_start_ns == UNMEASURED
-                                  ? digest->start_ns + START_SKEW_NS
-                                  : digest->mpi_start_ns + MPI_START_SKEW_NS;
+    goodbye->used_mpi = digest->mpi_start_ns != UNMEASURED;
+    goodbye->may_carry = !goodbye->failed && session->brief->identity.has_pmix &&
+                         (goodbye->used_mpi || session->brief->is_task);
+    goodbye->all_started_ns = goodbye->used_mpi
+                                  ? digest->mpi_start_ns + MPI_START_SKEW_NS
+                                  : digest->start_ns + START_SKEW_NS;
     goodbye->hold_until_ns =
         session->ended_ns +
         (goodbye->failed ? FAILURE_SKEW_NS : span_ns(session) / 2);

@@ -9,6 +9,7 @@
 
 /* For it to take leave of PMIx, without which some launchers fail the job. */
 #define FAREWELL_NS (2500 * NS_PER_MS)
+#define LEAST_SPAN_NS (500 * NS_PER_MS)
 
 int carry_run(const struct cargo *cargo, const struct identity *identity)
 {
@@ -22,14 +23,18 @@ int carry_run(const struct cargo *cargo, const struct identity *identity)
                              .argv = (char *const *)argv,
                              .fds = HELPER_NO_FDS,
                              .any_cpu = true};
+    int64_t now_ns = clock_now_ns();
+    int64_t span_ns = (cargo->deadline_ns - FAREWELL_NS - now_ns) / 2;
     struct bytes gathered = {0};
     int status;
 
+    if (span_ns < LEAST_SPAN_NS)
+        return -1;
     snprintf(rank, sizeof(rank), "%u", identity->rank);
     snprintf(size, sizeof(size), "%u", identity->size);
-    snprintf(deadline, sizeof(deadline), "%" PRId64, cargo->deadline_ns);
+    snprintf(deadline, sizeof(deadline), "%" PRId64, now_ns + span_ns);
     status = helper_run(&carrier, cargo->blocks, &gathered,
-                        cargo->deadline_ns + FAREWELL_NS, NULL);
+                        now_ns + span_ns + FAREWELL_NS + span_ns / 2, NULL);
     if (status >= 0 &&
         bytes_add(cargo->blocks, gathered.data.items, gathered.data.count) < 0)
         status = -1;

@@ -76,6 +76,7 @@ struct brief {
     struct identity identity;
     pid_t pid;
     int64_t measure_from_ns;
+    bool is_task; /* the launcher started hpcprof itself, not through a script */
     bool preloaded;
     char not_preloaded_code[32]; /* of a warning; empty if it was asked for */
     char why_not_preloaded[400];
@@ -105,6 +106,8 @@ struct hello {
 struct goodbye {
     bool failed;  /* the launcher may be waiting for this exit to end the job */
     bool crashed; /* it died of a signal, without having been told to end */
+    bool used_mpi;
+    bool may_carry; /* using PMIx now cannot upset a later MPI_Init */
     int64_t all_started_ns; /* by when every profiled rank will have joined */
     int64_t hold_until_ns;
 };
