@@ -14,8 +14,6 @@
 #define HOLD_NS (10 * NS_PER_MS)
 #define SLURM_HOLD_NS (150 * NS_PER_MS)
 #define SUMMONS_PATIENCE_NS NS_PER_S
-/* Signals this close to each other may have reached the witness as one. */
-#define MERGE_NS (5 * NS_PER_MS)
 
 void relay_init(struct relay *relay, pid_t application, bool to_each_process)
 {
@@ -69,31 +67,21 @@ static void hear_witness(struct relay *relay, int64_t deadline_ns)
     struct sighting sighting;
 
     while (witness_next(&relay->witness, &sighting, deadline_ns)) {
-        struct held_signal *entry = ARRAY_PUSH(&relay->witnessed);
+        struct sighting *entry = ARRAY_PUSH(&relay->witnessed);
 
         if (entry)
-            *entry = (struct held_signal){.seen = sighting};
+            *entry = sighting;
     }
 }
 
 static bool was_witnessed(struct relay *relay, const struct sighting *seen)
 {
-    bool merged = false;
-
-    ARRAY_EACH (other, &relay->witnessed) {
-        int64_t after_ns = other->seen.at_ns - seen->at_ns;
-
-        if (other->seen.signal != seen->signal ||
-            other->seen.sender != seen->sender)
-            continue;
-        if (!other->matched) {
-            other->matched = true;
+    ARRAY_EACH (other, &relay->witnessed)
+        if (other->signal == seen->signal && other->sender == seen->sender) {
+            other->signal = 0; /* it excuses one signal only */
             return true;
         }
-        merged |= seen->signal < SIGRTMIN && after_ns >= 0 &&
-                  after_ns < MERGE_NS;
-    }
-    return merged;
+    return false;
 }
 
 /* Without hpcprof the application would lead the group, and could not leave. */
@@ -143,7 +131,7 @@ static void forget_sightings(struct relay *relay, int64_t now_ns)
     size_t kept = 0;
 
     ARRAY_EACH (entry, &relay->witnessed)
-        if (now_ns - entry->seen.at_ns < SUMMONS_PATIENCE_NS)
+        if (now_ns - entry->at_ns < SUMMONS_PATIENCE_NS)
             relay->witnessed.items[kept++] = *entry;
     relay->witnessed.count = kept;
 }

@@ -16,7 +16,6 @@ struct held_signal {
     struct sighting seen;
     bool queued; /* by sigqueue, with 'value' */
     uint64_t value;
-    bool matched;
 };
 
 struct relay {
@@ -25,7 +24,7 @@ struct relay {
     int64_t hold_ns;
     struct witness witness;
     ARRAY(struct held_signal) held;
-    ARRAY(struct held_signal) witnessed;
+    ARRAY(struct sighting) witnessed;
     int stop_signal; /* from the terminal, while the launcher owes a stop */
 };
 

@@ -37,6 +37,7 @@ static void flush(struct session *session)
 {
     if (session->ended)
         return;
+    session->flushing = true;
     send_snapshot(session);
     link_send(&session->uplink.link, TO_LEADER_FLUSH, &session->flush_asked,
               sizeof(session->flush_asked));
@@ -82,6 +83,8 @@ static void keep_leader(struct session *session)
     session->check_due_ns = clock_now_ns() + journal_interval_ns(0);
     if (session->ended)
         send_goodbye(session);
+    else if (session->flushing)
+        flush(session);
 }
 
 static void hear_signal(struct session *session, int number)
@@ -127,6 +130,7 @@ static void hear_launcher(struct session *session)
 
 static void finish_flush(struct session *session, uint32_t number)
 {
+    session->flushing = number != session->flush_asked;
     if (!session->region)
         return;
     atomic_store(&session->region->flush_done, number);

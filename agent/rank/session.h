@@ -23,6 +23,7 @@ struct session {
     int64_t check_due_ns; /* while the leader owes an answer */
     int last_signal;
     int64_t last_signal_ns;
+    bool flushing; /* a leader has yet to confirm the latest flush */
     uint32_t flush_asked;
     struct goodbye goodbye;
     struct verdict verdict;

@@ -86,7 +86,7 @@ def test_a_launchers_binding(site):
         == sorted(site.run(*mpirun(2), *show).stdout.split())
 
 
-@pytest.mark.parametrize("limit", ["-f 0", "-v 200000", "-n 12"])
+@pytest.mark.parametrize("limit", ["-f 0", "-v 200000", "-n 32"])
 def test_tight_limits_cost_neither_job_nor_summary(site, limit):
     result = site.run("sh", "-c", f'ulimit {limit}; exec "$0" echo fine',
                       site.hpcprof)

@@ -69,7 +69,7 @@ def test_a_launcher_can_be_forced(site):
 def test_a_script_that_starts_a_launcher(site, options, mpi):
     line = " ".join(mpirun(1, mpi))
     result = site.run(site.hpcprof, "-q", *options, "sh", "-c",
-                      f"{line} true; true")
+                      f"{line} sleep 0.5; true")
     assert "started a launcher" in result.stderr
 
 
@@ -106,7 +106,7 @@ STEP = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0",
 
 def test_a_reused_id_joins_no_earlier_result(site):
     site.run(site.hpcprof, "sh", "-c", "exit 1", env=STEP, status=1)
-    site.run(site.hpcprof, "sh", "-c", "sleep 0.2; kill -9 $PPID; sleep 9",
+    site.run(site.hpcprof, "sh", "-c", "sleep 0.2; kill -9 $PPID; exec sleep 9",
              env=STEP, status=-9)
     until(lambda: not processes_in(site.directory))
     site.run(site.hpcprof, "sh", "-c", "exit 3", env=STEP, status=3)

@@ -46,6 +46,18 @@ static void meet_others(void)
         usleep(2000);
 }
 
+/* Under 'srun --mpi=none' each rank is an MPI job of its own. */
+static int find_rank(void)
+{
+    const char *task = getenv("SLURM_PROCID");
+    int rank;
+    int size;
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size == 1 && task ? atoi(task) : rank;
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -54,7 +66,7 @@ int main(int argc, char **argv)
         return 2;
     signal(SIGUSR1, note_signal);
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    rank = find_rank();
     for (int step = 0; step < atof(argv[2]) * 20; step++) {
         usleep(50000);
         meet_others();

@@ -1,0 +1,102 @@
+"""Whatever ends a job on the cluster, the report shows all of its ranks."""
+
+import signal
+import time
+
+import pytest
+
+from batch import LAUNCHERS, RANKS, Batch, launch_words
+from launching import processes_in, send, until
+
+EVERY_RUN = {("pmix", "abort"), ("hydra", "segv"), ("openmpi", "kill")}
+ENDINGS = ["segv", "abort", "exit", "deadlock", "ctrl-c", "scancel", "kill"]
+MAY_LOSE_S = 2
+
+
+def processes_named(site, *names):
+    return [pid for name in names for pid in processes_in(site.directory, name)]
+
+
+def interrupt(site, launcher):
+    if LAUNCHERS[launcher][0].startswith("srun"):
+        # The first only asks for the status; the lowest id is not its helper.
+        srun = processes_named(site, "srun")[:1]
+        send(srun, signal.SIGINT)
+        time.sleep(0.2)
+        send(srun, signal.SIGINT)
+    else:
+        send(processes_named(site, "mpirun.openmpi", "mpirun.mpich"),
+             signal.SIGINT)
+
+
+def kill_all(site):
+    """Stopped first, so that none of them sees another die."""
+    victims = processes_named(site, "hpcprof", "hpcprof-agent", "fate",
+                              "hpcprof-leader", "signal-witness")
+    send(victims, signal.SIGSTOP)
+    send(victims, signal.SIGKILL)
+
+
+def run_to_end(site, cluster, command, launcher, ending, seconds):
+    """Returns the launcher's status."""
+    fate = ending if ending in ENDINGS[:4] else "forever"
+    job = Batch(site, cluster, f"{command} {fate} {seconds}")
+    job.await_ready()
+    if ending in ("deadlock", "scancel"):
+        time.sleep(0.5)
+        job.slurm("scancel", job.id)
+    elif ending == "ctrl-c":
+        interrupt(site, launcher)
+    elif ending == "kill":
+        kill_all(site)
+    status = job.await_status()
+    job.await_gone()
+    until(lambda: not processes_in(site.directory), timeout=10)
+    return status
+
+
+def check_all_ranks(site, seconds):
+    report = site.json()
+    assert report["job"]["missing_ranks"] == []
+    assert len(report["ranks"]) == RANKS
+    assert min(rank["wall_s"] for rank in report["ranks"]) > seconds - MAY_LOSE_S
+    return report
+
+
+@pytest.mark.parametrize("launcher, ending", [
+    pytest.param(launcher, ending, marks=[] if (launcher, ending) in EVERY_RUN
+                 else [pytest.mark.long])
+    for launcher in LAUNCHERS for ending in ENDINGS])
+def test_ending(site, cluster, program, pytestconfig, launcher, ending):
+    words, fate = launch_words(launcher, program)
+    thorough = pytestconfig.getoption("long")
+    seconds = 3.5 if thorough else 0.7
+    status = run_to_end(site, cluster, f"{words} hpcprof {fate}", launcher,
+                        ending, seconds)
+    report = check_all_ranks(site, seconds)
+    end = report["ranks"][1]["end"]
+    if ending == "segv":
+        assert end["signal"] == signal.SIGSEGV and "meet_fate" in end["stack"]
+    if ending == "abort":
+        assert end["in_mpi"] == "MPI_Abort"
+    # What a launcher returns for ranks that it kills can vary from run to run.
+    assert any(status == run_to_end(site, cluster, f"{words} {fate}", launcher,
+                                    ending, 0.1) for _ in range(4))
+
+
+@pytest.mark.long
+def test_the_time_limit_and_its_warning(new_site, cluster, program):
+    """All at once, because no limit is shorter than a minute."""
+    jobs = {}
+    for launcher in ["pmix", "pmi2", "openmpi", "hydra"]:
+        words, fate = launch_words(launcher, program)
+        warning = ["--signal=USR1@60"] if words.startswith("srun") else []
+        jobs[launcher] = Batch(new_site(), cluster,
+                               f"{words} hpcprof {fate} forever 0", "--time=1",
+                               *warning)
+    for launcher, job in jobs.items():
+        job.await_gone(timeout=180)
+        report = check_all_ranks(job.site, 0.9 * 58)
+        assert "time limit" in report["job"]["end_reason"].replace("_", " ")
+        if launcher.startswith("pmi"):
+            assert job.text(".out").count("got USR1") == RANKS
