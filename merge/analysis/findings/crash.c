@@ -55,9 +55,11 @@ static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
     if (!path || path >= inquiry->tree->paths.count)
         return;
     if (own != path)
-        stack = phrase_of("%s%s%s",
-                          say_frame(inquiry->tree, call ? call : path).text,
-                          own ? " < " : "", stack.text);
+        stack = phrase_of(
+            "%s%s%s",
+            call ? say_function(path_function(inquiry->tree, call)->name).text
+                 : say_frame(inquiry->tree, path).text,
+            own ? " < " : "", stack.text);
     if (exact)
         finding_evidence(inquiry, finding, "Stack", "%s", stack.text);
     else

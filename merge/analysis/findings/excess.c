@@ -340,6 +340,18 @@ struct excess excess_between(struct inquiry *inquiry,
     return weighing_explain(inquiry, &weighing);
 }
 
+struct excess excess_of_all(struct inquiry *inquiry,
+                            const struct ranklist *ranks)
+{
+    struct sides sides = {.ours_factor = 1};
+    struct weighing weighing = {0};
+
+    pick_few(inquiry, ranks, &sides.ours);
+    weighing_add_ranks(inquiry, &weighing, &sides.ours, weigh_sides, &sides);
+    ranklist_clear(&sides.ours);
+    return weighing_explain(inquiry, &weighing);
+}
+
 bool excess_is_sleep(const struct excess *excess)
 {
     const struct balance *balance =

@@ -74,6 +74,10 @@ struct excess excess_between(struct inquiry *inquiry,
                              const struct ranklist *ours,
                              const struct ranklist *theirs);
 
+/* The work of a few of 'ranks', against nothing. */
+struct excess excess_of_all(struct inquiry *inquiry,
+                            const struct ranklist *ranks);
+
 /* Add at most EXCESS_RANKS ranks, spread evenly over 'all', to 'few'. */
 void pick_few(struct inquiry *inquiry, const struct ranklist *all,
               struct ranklist *few);

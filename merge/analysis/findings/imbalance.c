@@ -126,6 +126,23 @@ static void show_circumstances(struct inquiry *inquiry,
                          "these are all the ranks of node %s", hosts.text);
 }
 
+static void show_uncompared(struct inquiry *inquiry,
+                            struct job_finding *finding,
+                            const struct ranklist *slow)
+{
+    struct excess work = excess_of_all(inquiry, slow);
+
+    if (work.cause.path)
+        finding_evidence(
+            inquiry, finding, "Cause",
+            "no other rank has samples to compare; %s of the work is%s",
+            say_percent(work.cause.balance.ours_s / work.total.ours_s).text,
+            say_in_function(inquiry, work.cause.path).text);
+    else
+        finding_evidence(inquiry, finding, "Cause",
+                         "unknown: no samples of these ranks to compare");
+}
+
 static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
                        const struct suspects *suspects)
 {
@@ -138,11 +155,11 @@ static void show_cause(struct inquiry *inquiry, struct job_finding *finding,
         finding_evidence(inquiry, finding, "Cause",
                          "the difference lies in no function of the program's "
                          "own, but in");
+    else if (excess->total.ours_s > 0)
+        finding_evidence(inquiry, finding, "Cause",
+                         "no one function stands out from the noise");
     else
-        finding_evidence(inquiry, finding, "Cause", "%s",
-                         excess->total.ours_s > 0
-                             ? "no one function stands out from the noise"
-                             : "unknown: no samples of these ranks to compare");
+        show_uncompared(inquiry, finding, &suspects->slow.ranks);
     excess_show(inquiry, finding, excess);
 }
 

@@ -178,7 +178,8 @@ void finding_locate_site(struct inquiry *inquiry, struct job_finding *finding,
 {
     if (!finding)
         return;
-    finding->function = inquiry_copy(inquiry, site->site.function);
+    finding->function =
+        inquiry_copy(inquiry, site_caller(inquiry->job, site, 0));
     ARRAY_EACH (frame, &site->context.frames)
         push_frame(inquiry, &finding->stack, frame->function);
 }

@@ -143,25 +143,10 @@ static void explain(struct inquiry *inquiry, const struct losses *losses,
         turns->excess = other;
 }
 
-static double weigh_all(const struct rank *rank, const struct sample *sample,
-                        const void *context)
-{
-    (void)rank;
-    (void)sample;
-    (void)context;
-    return 1;
-}
-
 static void explain_by_share(struct inquiry *inquiry, struct turns *turns)
 {
-    struct ranklist few = {0};
-    struct weighing weighing = {0};
-    struct excess work;
+    struct excess work = excess_of_all(inquiry, &turns->culprits);
 
-    pick_few(inquiry, &turns->culprits, &few);
-    weighing_add_ranks(inquiry, &weighing, &few, weigh_all, NULL);
-    ranklist_clear(&few);
-    work = weighing_explain(inquiry, &weighing);
     if (work.cause.balance.ours_s > work.total.ours_s / 2) {
         turns->excess = work;
         turns->ground = BY_SHARE;

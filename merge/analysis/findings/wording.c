@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "merge/analysis/code.h"
+
 #define NAME_COLUMNS 60
 #define SITE_CALLERS 2
 
@@ -58,11 +60,11 @@ struct phrase say_seconds(double seconds)
 
 struct phrase say_bytes(double bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
     size_t unit = 0;
 
-    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        bytes /= 1024;
+    for (; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        bytes /= 1000;
     return phrase_of("%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
 }
 
@@ -154,41 +156,47 @@ struct phrase say_frame(const struct calltree *tree, uint32_t path)
     return phrase_of("%s (%s:%u)", name.text, basename(file), frame->line);
 }
 
-/* How many frames of the site's context lie outside the call itself. */
-static size_t count_callers(const struct job *job, const struct job_site *site)
+static bool is_own(const struct job_function *function)
 {
-    for (size_t i = site->context.frames.count; i > 0; i--) {
-        uint32_t index = site->context.frames.items[i - 1].function;
-        const char *name = index < job->functions.count
-                               ? job->functions.items[index].name
-                               : NULL;
+    return code_classify(function->module, function->name) == CODE_USER;
+}
 
-        if (name && site->site.function &&
-            strcmp(name, site->site.function) == 0)
-            return i;
+/* Without samples, a site has only its caller's name. */
+static const char *unsampled_caller(const struct job *job,
+                                    const struct job_site *site)
+{
+    const char *caller = site->site.function;
+
+    ARRAY_EACH (function, &job->functions)
+        if (caller && function->name && strcmp(function->name, caller) == 0)
+            return is_own(function) ? caller : NULL;
+    return caller;
+}
+
+const char *site_caller(const struct job *job, const struct job_site *site,
+                        size_t level)
+{
+    const struct stack *context = &site->context;
+
+    if (!context->frames.count)
+        return level ? NULL : unsampled_caller(job, site);
+    for (size_t i = context->frames.count; i > 0; i--) {
+        uint32_t index = context->frames.items[i - 1].function;
+
+        if (index < job->functions.count &&
+            is_own(&job->functions.items[index]) && level-- == 0)
+            return job->functions.items[index].name;
     }
-    return 0;
+    return NULL;
 }
 
 struct phrase say_site(const struct job *job, const struct job_site *site)
 {
     struct phrase chain = phrase_of("%s", site->call ? site->call : "MPI");
-    size_t callers = count_callers(job, site);
+    const char *caller;
 
-    if (!callers && site->site.function)
-        return phrase_of("%s < %s", chain.text,
-                         say_function(site->site.function).text);
-    for (size_t i = 0; i < callers && i < SITE_CALLERS; i++) {
-        uint32_t index = site->context.frames.items[callers - 1 - i].function;
-        const char *name = index < job->functions.count
-                               ? job->functions.items[index].name
-                               : NULL;
-
-        if (!name || strncmp(name, "__libc_", 7) == 0)
-            break;
-        chain = phrase_of("%s < %s", chain.text, say_function(name).text);
-        if (strcmp(name, "main") == 0)
-            break;
-    }
+    for (size_t i = 0; i < SITE_CALLERS && (caller = site_caller(job, site, i));
+         i++)
+        chain = phrase_of("%s < %s", chain.text, say_function(caller).text);
     return chain;
 }

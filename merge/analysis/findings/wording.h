@@ -18,7 +18,7 @@ struct phrase phrase_of(const char *format, ...)
 struct phrase say_seconds(double seconds); /* "35 ms", "2.6 s", "3.1 h" */
 struct phrase say_number(double value);    /* "2.6", "310", "4.2 million" */
 struct phrase say_count(double count);     /* "7", "12,500" */
-struct phrase say_bytes(double bytes);     /* "512 B", "1.5 GiB" */
+struct phrase say_bytes(double bytes);     /* "512 B", "1.5 GB" */
 struct phrase say_percent(double share);   /* "38%" */
 struct phrase say_signal(int signal);      /* "SIGSEGV" */
 
@@ -34,6 +34,10 @@ struct phrase say_function(const char *name);
 
 /* The innermost frame of a path: "solve (solver.c:12)". */
 struct phrase say_frame(const struct calltree *tree, uint32_t path);
+
+/* The user's own function so many levels above a call site, or NULL. */
+const char *site_caller(const struct job *job, const struct job_site *site,
+                        size_t level);
 
 /* A call site and its callers: "MPI_Send < exchange < step". */
 struct phrase say_site(const struct job *job, const struct job_site *site);

@@ -174,7 +174,7 @@ static void says_what_is_known_of_ranks_that_vanish(void **state)
     job = scene_job(profile);
     found = expect_first(job, "crash", "0-1", "solve");
     assert_contains(job->end_reason, "stopped reporting");
-    assert_contains(evidence_of(found, "Memory"), "the limit is 1.0 GiB");
+    assert_contains(evidence_of(found, "Memory"), "the limit is 1.1 GB");
     job_destroy(job);
 }
 

@@ -258,6 +258,21 @@ static void names_the_work_of_ranks_that_run_one_at_a_time(void **state)
     job_destroy(job);
 }
 
+static void never_names_an_interpreter_as_a_caller(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct job *job;
+
+    (void)state;
+    sketch_mpi(profile, scene_rank(profile, "a"), "python3.11!PyObject_Call",
+               "MPI_Bcast", 5);
+    job = scene_job(profile);
+    assert_string_equal(
+        evidence_of(expect_first(job, "communication", "", NULL), "Where"),
+        "MPI_Bcast");
+    job_destroy(job);
+}
+
 static void judges_programs_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -375,6 +390,7 @@ int main(void)
         cmocka_unit_test(takes_a_little_jitter_for_the_machines),
         cmocka_unit_test(ignores_steps_that_are_long_on_all_ranks),
         cmocka_unit_test(names_the_work_of_ranks_that_run_one_at_a_time),
+        cmocka_unit_test(never_names_an_interpreter_as_a_caller),
         cmocka_unit_test(judges_programs_apart),
         cmocka_unit_test(compares_run_times_without_mpi),
         cmocka_unit_test(tells_transfer_from_waiting),
