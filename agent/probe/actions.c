@@ -70,10 +70,12 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
     bool done = trigger_sent(thread ? &thread->sampler.trigger : NULL, info);
 
     (void)number;
-    if (done)
+    if (done) {
+        crash_note_sample(context);
         sampler_take(thread, context);
-    else
+    } else {
         done = mask_defer(info, context);
+    }
     errno = saved;
     if (!done)
         forward_sample_signal(info, context);

@@ -1,6 +1,7 @@
 /* api.c - what the probe offers to a plugin in the same process. */
 #include <errno.h>
 
+#include "agent/probe/crash.h"
 #include "agent/probe/flush.h"
 #include "agent/probe/sampler.h"
 
@@ -62,6 +63,7 @@ static void flush(void)
         record_last_stack(thread);
         thread_leave(thread);
     }
+    crash_confirm();
     flush_now();
     errno = saved;
 }

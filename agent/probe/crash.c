@@ -99,6 +99,31 @@ static void record(const siginfo_t *info, const struct registers *regs,
     atomic_store(&crash->state, fatal ? CRASH_FATAL : CRASH_HANDLING);
 }
 
+static void dismiss(void)
+{
+    handling = false;
+    if (is_mine(&probe.tables->crash))
+        atomic_store(&probe.tables->crash.state, CRASH_NONE);
+}
+
+void crash_note_sample(const ucontext_t *context)
+{
+    const stack_t *stack = &context->uc_stack;
+    struct registers regs;
+
+    if (!handling || !stack->ss_size)
+        return;
+    registers_from_context(&regs, context);
+    if (regs.values[REGISTER_SP] - (uint64_t)stack->ss_sp > stack->ss_size)
+        dismiss();
+}
+
+void crash_confirm(void)
+{
+    if (handling && is_mine(&probe.tables->crash))
+        atomic_store(&probe.tables->crash.state, CRASH_FATAL);
+}
+
 /* Garbage collectors and virtual machines mend faults and go on. A handler that
  * has restored the default action has not, and abort() goes on regardless.
  */
@@ -106,11 +131,8 @@ static void note_return(int number)
 {
     struct sigaction action = actions_get(number);
 
-    if (!action_has_handler(&action) || number == SIGABRT)
-        return;
-    handling = false;
-    if (is_mine(&probe.tables->crash))
-        atomic_store(&probe.tables->crash.state, CRASH_NONE);
+    if (action_has_handler(&action) && number != SIGABRT)
+        dismiss();
 }
 
 /* The signal arrives again as the handler returns, so that a core dump shows

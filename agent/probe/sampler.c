@@ -12,6 +12,7 @@
 #define BUDGET_NS (25 * NS_PER_US)
 #define SAMPLES_PER_JUDGEMENT 64
 #define MAX_SLOWDOWN 64
+#define NOTABLE_SLOWDOWN 4
 
 /* A sample that seems to take longer may have lost its core meanwhile. */
 #define SUSPECT_COST_NS (50 * NS_PER_US)
@@ -122,8 +123,9 @@ static void judge_rate(struct thread *thread, int64_t cost_ns, int64_t cpu_ns)
     if (sampler->period_ns != slowdown * probe.period_ns) {
         sampler->period_ns = slowdown * probe.period_ns;
         arm(thread, cpu_ns);
-        probe_notify(NOTICE_SLOWED);
     }
+    if (slowdown >= NOTABLE_SLOWDOWN)
+        probe_notify(NOTICE_SLOWED);
 }
 
 static void take(struct thread *thread, const ucontext_t *context)

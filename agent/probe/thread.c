@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -182,6 +183,8 @@ void thread_adopt_first(void)
     settle_in(thread, 0);
     if (thread->row)
         thread->row->programs++;
+    /* The list of modules also tells the agent which programs have run. */
+    stack_place(&thread->reader, getauxval(AT_ENTRY));
     sampler_note_loading(thread);
     sampler_start(thread, unblocked);
 }

@@ -15,8 +15,8 @@ static bool has_failed(const struct ending *end)
            (end->state == ENDING_EXITED && end->exit_code != 0);
 }
 
-/* A handler that jumped away to carry on cannot be told from one that is still
- * at work. So its fault counts only if the rank then fails, and soon.
+/* Until its next sample, a handler that jumped away to carry on looks like one
+ * that is still at work. So its fault counts only if the rank then fails, and soon.
  */
 static bool explains_ending(const struct probe_crash *crash, uint32_t state,
                             const struct rank *rank, pid_t pid)

@@ -114,8 +114,12 @@ static void bury(struct watch *watch, uint32_t index, int64_t now_ns)
     struct watched *watched = &watch->rows.items[index];
     int64_t end_ns = larger(watched->seen_ns, row->last_ns);
 
-    if (watch->target->ended && row->pid == watch->target->pid)
+    if (watch->target->ended && row->pid == watch->target->pid) {
         end_ns = now_ns;
+        /* The first thread is a zombie, whose clocks have just been read. */
+        if (row->is_main && watched->clocks.turns)
+            watched->seen_ns = now_ns;
+    }
     probe_row_release(row, watched->task.tid, larger(end_ns, row->exit_ns),
                       larger(larger(watched->clocks.cpu_ns, row->exit_cpu_ns),
                              row->sampled_cpu_ns));
@@ -172,6 +176,13 @@ static bool unwind(struct watch *watch, struct watched *watched,
     return true;
 }
 
+/* A thread that waits for the agent is asleep only because of hpcprof. */
+static bool is_flushing(const struct region *region)
+{
+    return region && atomic_load(&region->flush_wanted) !=
+                         atomic_load(&region->flush_done);
+}
+
 /* Returns false if the thread has ended. */
 static bool look(struct watch *watch, struct watched *watched, int64_t now_ns)
 {
@@ -189,7 +200,7 @@ static bool look(struct watch *watch, struct watched *watched, int64_t now_ns)
         state = task_read_state(&watched->task, &regs);
         if (state == TASK_ENDED)
             return false;
-        watched->asleep = state == TASK_ASLEEP && unwind(watch, watched, &regs);
+        watched->asleep = state == TASK_ASLEEP && !is_flushing(watch->target->region) && unwind(watch, watched, &regs);
         watched->hidden_polls += state == TASK_HIDDEN;
     }
     watched->seen_ns = now_ns;

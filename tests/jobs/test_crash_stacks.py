@@ -49,15 +49,23 @@ def test_gfortran_still_prints_its_backtrace(site, program):
     assert crash_of(site)["function"] == "solver::go_wrong"
 
 
-@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
-def test_crashed_rank_is_named_under_mpi(site, program, mpi):
+@pytest.mark.parametrize("mpi, handler", [("openmpi", []),
+                                          ("mpich", ["raise"])])
+def test_crashed_rank_is_named_under_mpi(site, program, mpi, handler):
     crash = program("probe/crash.c", "-DWITH_MPI", mpi=mpi)
-    run = site.run(*mpirun(2, mpi), site.hpcprof, crash, "segv", status=None)
+    run = site.run(*mpirun(2, mpi), site.hpcprof, crash, "segv", *handler,
+                   status=None)
     assert run.returncode != 0
     if mpi == "openmpi":
         assert "Process received signal" in run.stderr
     finding = crash_of(site)
     assert (finding["ranks"], finding["function"]) == ([1], "go_wrong")
+
+
+def test_mended_fault_is_not_blamed_for_a_later_failure(site, program):
+    site.run(site.hpcprof, "sh", "-c",
+             f"{program('probe/awkward.c')} mend_faults; exit 1", status=1)
+    assert "mend_faults" not in str(site.json()["findings"])
 
 
 def test_crash_of_a_child_is_not_the_ranks(site, program):

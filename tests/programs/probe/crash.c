@@ -2,7 +2,7 @@
  *
  *   crash segv|call|abort|overflow|thread [raise|exit|return]
  *
- * With WITH_MPI, the last rank does.
+ * With WITH_MPI, the last rank does, and its own handler calls MPI_Abort.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -25,6 +25,9 @@ static void on_crash(int number)
     if (write(STDOUT_FILENO, words, sizeof(words) - 1) < 0 ||
         reaction[0] == 'e')
         _exit(3);
+#ifdef WITH_MPI
+    MPI_Abort(MPI_COMM_WORLD, 59);
+#endif
     signal(number, SIG_DFL);
     if (reaction[1] == 'a')
         raise(number);
