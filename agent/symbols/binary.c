@@ -20,7 +20,7 @@ struct binary {
     char *name;
     bool is_file;
     struct error trouble;
-    struct image image;
+    struct elf_files files;
     struct symtab *symtab;
     struct debuginfo *debuginfo;
     struct answer *answers;
@@ -53,13 +53,13 @@ struct binary *binary_create(const struct module *module)
         goto fail;
     binary->is_file = path[0] != '[';
     if ((!binary->is_file && strcmp(path, MODULE_VDSO) != 0) ||
-        image_open(&binary->image, module, &binary->trouble) < 0)
+        elf_files_open(&binary->files, module, &binary->trouble) < 0)
         return binary;
-    binary->symtab = symtab_create(&binary->image, path);
+    binary->symtab = symtab_create(&binary->files, path);
     if (!binary->symtab)
         goto fail;
     if (!is_glibc(binary->name))
-        binary->debuginfo = debuginfo_create(&binary->image);
+        binary->debuginfo = debuginfo_create(&binary->files);
     return binary;
 fail:
     binary_destroy(binary);
@@ -81,7 +81,7 @@ void binary_destroy(struct binary *binary)
     MAP_DESTROY(binary->answers, answer_destroy);
     debuginfo_destroy(binary->debuginfo);
     symtab_destroy(binary->symtab);
-    image_close(&binary->image);
+    elf_files_close(&binary->files);
     free(binary->name);
     free(binary);
 }

@@ -64,12 +64,12 @@ static int list_units(struct debuginfo *info)
     return 0;
 }
 
-struct debuginfo *debuginfo_create(const struct image *image)
+struct debuginfo *debuginfo_create(const struct elf_files *files)
 {
     struct debuginfo *info = calloc(1, sizeof(*info));
     GElf_Shdr header;
-    Elf *elf = image_section(image->elf, ".debug_info", &header) ? image->elf
-                                                                 : image->debug;
+    Elf *elf = section_named(files->elf, ".debug_info", &header) ? files->elf
+                                                                 : files->debug;
 
     if (!info)
         return NULL;

@@ -2,7 +2,7 @@
 #ifndef HPCPROF_DEBUGINFO_H
 #define HPCPROF_DEBUGINFO_H
 
-#include "agent/symbols/image.h"
+#include "agent/symbols/elf_files.h"
 
 /* A function, and the line that it had reached. */
 struct position {
@@ -18,8 +18,8 @@ struct positions {
 
 struct debuginfo;
 
-/* NULL if the image has no usable DWARF. 'image' must outlive the result. */
-struct debuginfo *debuginfo_create(const struct image *image);
+/* NULL if the module has no usable DWARF. 'files' must outlive the result. */
+struct debuginfo *debuginfo_create(const struct elf_files *files);
 void debuginfo_destroy(struct debuginfo *info);
 
 /* Fill in the empty 'positions'; it stays empty for an unknown address.

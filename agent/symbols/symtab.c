@@ -58,7 +58,7 @@ static int add_table(struct symtab *symtab, Elf *elf, const char *table,
                      void *loaded)
 {
     GElf_Shdr header = {0};
-    Elf_Data *data = elf_getdata(image_section(elf, table, &header), NULL);
+    Elf_Data *data = elf_getdata(section_named(elf, table, &header), NULL);
     GElf_Sym symbol;
 
     if (!data || header.sh_type == SHT_NOBITS)
@@ -87,10 +87,10 @@ static int add_unnamed_code(struct symtab *symtab, Elf *elf)
     GElf_Shdr header;
 
     for (size_t i = 0; i < COUNT_OF(stubs); i++)
-        if (image_section(elf, stubs[i], &header) &&
+        if (section_named(elf, stubs[i], &header) &&
             add(symtab, "[plt]", header.sh_addr, header.sh_size) < 0)
             return -1;
-    if (gelf_getehdr(elf, &file) && image_section(elf, ".interp", &header))
+    if (gelf_getehdr(elf, &file) && section_named(elf, ".interp", &header))
         return add(symtab, "_start", file.e_entry, 0);
     return 0;
 }
@@ -104,7 +104,7 @@ static void find_unwind_entries(struct symtab *symtab, Elf *elf)
     const size_t preamble = 12;
     GElf_Shdr header = {0};
     Elf_Data *data =
-        elf_getdata(image_section(elf, ".eh_frame_hdr", &header), NULL);
+        elf_getdata(section_named(elf, ".eh_frame_hdr", &header), NULL);
 
     if (!data || !data->d_buf || data->d_size < preamble ||
         (uintptr_t)data->d_buf % sizeof(int32_t) != 0 ||
@@ -155,16 +155,16 @@ static void sort_and_fold(struct symtab *symtab)
     symtab->symbols.count = kept + 1;
 }
 
-struct symtab *symtab_create(const struct image *image, const char *path)
+struct symtab *symtab_create(const struct elf_files *files, const char *path)
 {
     struct symtab *symtab = calloc(1, sizeof(*symtab));
     void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 
-    if (symtab && add_table(symtab, image->elf, ".dynsym", loaded) == 0 &&
-        add_table(symtab, image->elf, ".symtab", NULL) == 0 &&
-        add_table(symtab, image->debug, ".symtab", NULL) == 0 &&
-        add_unnamed_code(symtab, image->elf) == 0) {
-        find_unwind_entries(symtab, image->elf);
+    if (symtab && add_table(symtab, files->elf, ".dynsym", loaded) == 0 &&
+        add_table(symtab, files->elf, ".symtab", NULL) == 0 &&
+        add_table(symtab, files->debug, ".symtab", NULL) == 0 &&
+        add_unnamed_code(symtab, files->elf) == 0) {
+        find_unwind_entries(symtab, files->elf);
         sort_and_fold(symtab);
     } else {
         symtab_destroy(symtab);

@@ -2,12 +2,12 @@
 #ifndef HPCPROF_SYMTAB_H
 #define HPCPROF_SYMTAB_H
 
-#include "agent/symbols/image.h"
+#include "agent/symbols/elf_files.h"
 
 struct symtab;
 
-/* 'image' must outlive the table. Returns NULL if memory ran out. */
-struct symtab *symtab_create(const struct image *image, const char *path);
+/* 'files' must outlive the table. Returns NULL if memory ran out. */
+struct symtab *symtab_create(const struct elf_files *files, const char *path);
 void symtab_destroy(struct symtab *symtab);
 
 /* The function's mangled name, or NULL if it has none: the nearest symbol is

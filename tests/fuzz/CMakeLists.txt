@@ -1,6 +1,8 @@
 # Each fuzz_NAME.c is a libFuzzer target; 'run' builds and runs them. Ordinary
 # builds compile them too, so that they keep up with the code.
-set(libraries report merger events options)
+add_library(imaginary STATIC ../unit/probe/imaginary.c)
+target_link_libraries(imaginary unwinder)
+set(libraries report merger events options imaginary)
 file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
 
 if(NOT HPCPROF_SANITIZE MATCHES fuzzer)

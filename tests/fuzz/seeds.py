@@ -1,12 +1,14 @@
 """seeds.py TARGET FOLDER: write a fuzz target's first inputs."""
 
 import struct
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import zstandard
 
-STORED = Path(__file__).resolve().parent.parent / "results"
+TESTS = Path(__file__).resolve().parent.parent
 HEADER = struct.Struct("<16s6I")
 
 TEXTS = {
@@ -29,9 +31,20 @@ def unpacked(data):
     return out
 
 
+def library(*flags):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "library.so")
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-s", "-o", path,
+                        "-Wl,-z,noseparate-code", "-I", TESTS.parent, *flags,
+                        TESTS / "programs/probe/library.c"], check=True)
+        return path.read_bytes()
+
+
 def seeds(target):
     files = [path.read_bytes() for pattern in ("*.hpcprof", "*.journal")
-             for path in STORED.rglob(pattern)]
+             for path in (TESTS / "results").rglob(pattern)]
+    if target == "unwind":
+        return [library(), library("-Wl,--no-eh-frame-hdr")]
     if target == "blocks":
         return files
     if target == "result":

@@ -1,5 +1,6 @@
-/* image.c - a module's ELF file, and its separate debug file if it has one. */
-#include "agent/symbols/image.h"
+/* elf_files.c - a module's ELF file, and its separate debug file if it has one.
+ */
+#include "agent/symbols/elf_files.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -34,19 +35,19 @@ static Elf *open_elf(const char *path, struct error *err)
 }
 
 /* All processes of a node have the same vdso, so ours will do. */
-static Elf *open_vdso(struct image *image, struct error *err)
+static Elf *open_vdso(struct elf_files *files, struct error *err)
 {
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     size_t size =
         header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize
                : 0;
 
-    image->copy = size ? malloc(size) : NULL;
+    files->copy = size ? malloc(size) : NULL;
     error_set(err, "this process has none to read");
-    if (!image->copy)
+    if (!files->copy)
         return NULL;
-    memcpy(image->copy, header, size);
-    return elf_memory(image->copy, size);
+    memcpy(files->copy, header, size);
+    return elf_memory(files->copy, size);
 }
 
 static void read_build_id(Elf *elf, char text[BUILD_ID_CHARS])
@@ -102,38 +103,38 @@ static Elf *open_debug(Elf *elf, const char *path, const char *build_id)
     return debug;
 }
 
-int image_open(struct image *image, const struct module *module,
-               struct error *err)
+int elf_files_open(struct elf_files *files, const struct module *module,
+                   struct error *err)
 {
     char build_id[BUILD_ID_CHARS];
 
-    *image = (struct image){0};
+    *files = (struct elf_files){0};
     elf_version(EV_CURRENT);
-    image->elf = strcmp(module->path, MODULE_VDSO) == 0
-                     ? open_vdso(image, err)
+    files->elf = strcmp(module->path, MODULE_VDSO) == 0
+                     ? open_vdso(files, err)
                      : open_elf(module->path, err);
-    if (!image->elf) {
-        image_close(image);
+    if (!files->elf) {
+        elf_files_close(files);
         return -1;
     }
-    read_build_id(image->elf, build_id);
+    read_build_id(files->elf, build_id);
     if (module->build_id && strcmp(module->build_id, build_id) != 0) {
-        image_close(image);
+        elf_files_close(files);
         return error_set(err, "it was replaced while the job ran");
     }
-    image->debug = open_debug(image->elf, module->path, build_id);
+    files->debug = open_debug(files->elf, module->path, build_id);
     return 0;
 }
 
-void image_close(struct image *image)
+void elf_files_close(struct elf_files *files)
 {
-    elf_end(image->debug);
-    elf_end(image->elf);
-    free(image->copy);
-    *image = (struct image){0};
+    elf_end(files->debug);
+    elf_end(files->elf);
+    free(files->copy);
+    *files = (struct elf_files){0};
 }
 
-Elf_Scn *image_section(Elf *elf, const char *name, GElf_Shdr *header)
+Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
     Elf_Scn *section = NULL;
     size_t names;
