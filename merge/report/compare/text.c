@@ -15,7 +15,7 @@ static struct cell difference(struct pool *pool, const struct change *change,
 {
     double by = change->b - change->a;
     const char *size = strcmp(unit, "share") == 0
-                           ? pool_printf(pool, "%.0f points", 100 * fabs(by))
+                           ? pool_printf(pool, "%.1f points", 100 * fabs(by))
                            : quantity_in(pool, fabs(by), unit);
 
     if (isnan(by))

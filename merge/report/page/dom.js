@@ -53,6 +53,13 @@ export function colourKey(entries) {
     element("i", { style: `background:${colour}` }), meaning)));
 }
 
+/** @param {string} colour @param {string} least @param {string} most */
+export function colourScale(colour, least, most) {
+  const style = "width:120px;margin:0 8px;" +
+    `background:linear-gradient(90deg, var(--well), var(--${colour}))`;
+  return box("key", element("span", {}, least, element("i", { style }), most));
+}
+
 /**
  * Shows what 'describe' says about the point under the pointer, whose
  * coordinates run from 0 to 1.

@@ -5,7 +5,8 @@ import {
 import { quantity } from "./format.js";
 
 const ROW_HEIGHT = 22;
-const THINNEST_FRAME = 0.002;
+const THINNEST_FRAME = 0.001;
+const THINNEST_ROW = 0.005;
 const CHARACTERS_IN_A_ROW = 145;
 
 const FLAME_KEYS = {
@@ -21,7 +22,7 @@ const FLAME_KEYS = {
  */
 function fitName(name, width) {
   const room = width * CHARACTERS_IN_A_ROW;
-  while (name.length > room && /^\w+::./.test(name)) {
+  while (name.length > room && /^\w+::\w+::./.test(name)) {
     name = name.replace(/^\w+::/, "");
   }
   return room >= 3 ? name : null;
@@ -37,8 +38,11 @@ class FlameGraph {
     this.totals = [];
     /** @type {number[][]} */
     this.children = flame.calls.map(() => []);
-    flame.calls.forEach(([parent], call) => {
-      if (call) this.children[parent].push(call);
+    const inMpi = this.inMpi = [false];
+    flame.calls.forEach(([parent, name], call) => {
+      if (!call) return;
+      this.children[parent].push(call);
+      inMpi[call] = inMpi[parent] || flame.names[name][1];
     });
 
     this.rank = choice("rank", [["", "mean of all ranks"],
@@ -133,7 +137,7 @@ class FlameGraph {
       return `hsl(8 ${90 * Math.sqrt(excess)}% ${84 - 20 * excess}%)`;
     }
     const shade = 72 + name * 7 % 9;
-    return call && this.flame.names[name][1]
+    return this.inMpi[call]
       ? `hsl(22 88% ${shade - 4}%)` : `hsl(208 62% ${shade}%)`;
   }
 
@@ -163,7 +167,8 @@ class FlameGraph {
     let rows = 0;
     for (const [call, depth, start] of pending) {
       const width = this.totals[call] / this.totals[this.focus];
-      if (!(width >= THINNEST_FRAME)) continue;
+      // A deep sliver gets no rows of its own until it is zoomed into.
+      if (!(width >= (depth < rows ? THINNEST_FRAME : THINNEST_ROW))) continue;
       this.addFrame(call, depth, start, width);
       rows = depth + 1;
       let left = start;

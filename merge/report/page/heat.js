@@ -1,11 +1,11 @@
 // heat.js - the maps: ranks by time, memory by time, senders by receivers.
 import {
-  box, cellTicks, choice, colourKey, explain, note, plot, raster, section,
+  box, cellTicks, choice, colourScale, explain, note, plot, raster, section,
 } from "./dom.js";
 import { firstRank, quantity } from "./format.js";
 
-const MEMORY_HEIGHT = 110;
-const MATRIX_HEIGHT = 328;
+const MEMORY_HEIGHT = 240;
+const MATRIX_HEIGHT = 240;
 
 /** @param {Timeline} timeline */
 function timeTicks({ bin, memory }) {
@@ -24,7 +24,7 @@ function heatMap(timeline, what) {
   const canvas = raster(bins, tracks.length, height, (fill) =>
     tracks.forEach((track, y) => track[what].forEach((percent, x) => {
       if (percent === null) return;
-      if (what === "mpi") fill("compute", 1, x, y, 1, 1);
+      fill("well", 1, x, y, 1, 1);
       fill(what === "mpi" ? "wait" : "compute", percent / full, x, y, 1, 1);
     })));
   explain(canvas, (x, y) => {
@@ -36,11 +36,12 @@ function heatMap(timeline, what) {
       `in MPI ${shareOf(track.mpi)}, CPU ${shareOf(track.cpu)}`;
   });
   const key = what === "mpi"
-    ? [["var(--compute)", "outside MPI"], ["var(--wait)", "in MPI"]]
-    : [["var(--well)", "idle"], ["var(--compute)", `${full}% of a core`]];
+    ? colourScale("wait", "0%", "100% of the time in MPI")
+    : colourScale("compute", "idle", `${full}% of a core`);
+  canvas.style.background = "none";
   return box("", plot(canvas,
     cellTicks(tracks.map(({ ranks }) => `rank ${firstRank(ranks)}`)),
-    timeTicks(timeline)), colourKey(key));
+    timeTicks(timeline)), key);
 }
 
 /** @param {Profile} profile */
@@ -107,8 +108,8 @@ function matrixMap({ block, cells }, ranks, field) {
   });
   const ticks = cellTicks(
     Array.from({ length: side }, (_, at) => String(at * block)));
-  return box("", plot(canvas, ticks, ticks), colourKey([["var(--well)", "none"],
-    ["var(--compute)", quantity(most, field === 2 ? "bytes" : "count")]]));
+  return box("", plot(canvas, ticks, ticks), colourScale("compute", "none",
+    quantity(most, field === 2 ? "bytes" : "count")));
 }
 
 /** @param {Profile} profile */

@@ -16,8 +16,7 @@ function pageOf(profile) {
   const { job, tables } = profile;
   const [flame, reveal] = flameSection(profile);
   const matrix = matrixSection(profile);
-  const counters = section("counters", "Counters", [],
-    sortableTable(tables.counters));
+  const memory = memorySection(profile);
   const trust = trustSection(profile);
   const warned = profile.warnings.length > 0;
   return box("",
@@ -32,8 +31,8 @@ function pageOf(profile) {
     functionsSection(profile, reveal),
     job.hasMpi && section("mpi", "MPI calls", [], sortableTable(tables.mpi)),
     rankTableSection(profile, reveal),
-    memorySection(profile),
-    matrix ? box("pair", matrix, counters) : counters,
+    matrix ? box("pair", matrix, memory) : memory,
+    section("counters", "Counters", [], sortableTable(tables.counters)),
     !warned && trust);
 }
 

@@ -5,7 +5,8 @@ import { firstRank, quantity } from "./format.js";
 /** @param {Job} job */
 export function pageHeader(job) {
   const facts = ` \u00b7 ${job.size} \u00b7 ${quantity(job.wall, "s")} \u00b7 `;
-  const state = job.endReason ? `${job.state}: ${job.endReason}` : job.state;
+  const state = job.endReason && !job.verdict?.includes(job.endReason)
+    ? `${job.state}: ${job.endReason}` : job.state;
   return element("header", {},
     element("p", {}, element("code", {}, job.command), facts,
       element("span", { className: job.state === "finished" ? "" : "bad" },
@@ -61,11 +62,11 @@ export function efficiencySection({ efficiency, hasMpi }) {
       "Mean useful time over the run's time",
       factor("Load balance", efficiency.load_balance,
         "Mean useful time over the busiest rank's"),
-      factor("Communication", efficiency.communication,
+      hasMpi && factor("Communication", efficiency.communication,
         "The busiest rank's useful time over the run's time",
-        hasMpi && factor("Serialisation", efficiency.serialisation,
+        factor("Serialisation", efficiency.serialisation,
           "What is left after ranks wait for each other in turn"),
-        hasMpi && factor("Transfer", efficiency.transfer,
+        factor("Transfer", efficiency.transfer,
           "What is left after moving the data"))));
 }
 

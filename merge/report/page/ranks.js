@@ -31,6 +31,11 @@ function describeBar(bar) {
   return [bar.label, ...lines].filter(Boolean).join("\n");
 }
 
+/** @param {Bar[]} bars */
+function busiestOf(bars) {
+  return bars.reduce((most, bar) => bar.parts[0] > most.parts[0] ? bar : most);
+}
+
 /** @param {Bar} bar @param {number} longest @param {Reveal} reveal */
 function lane(bar, longest, reveal) {
   const meter = box("meter", ...bar.parts.map((time, i) => element("i", {
@@ -44,14 +49,20 @@ function lane(bar, longest, reveal) {
 function columnChart(bars, longest, reveal) {
   const pitch = bars.length <= 128 ? 8 : 1;
   const canvas = raster(bars.length * pitch, COLUMNS_HEIGHT, COLUMNS_HEIGHT,
-    (fill) => bars.forEach((bar, x) => {
-      let top = COLUMNS_HEIGHT;
-      bar.parts.forEach((time, i) => {
-        const height = time / longest * COLUMNS_HEIGHT;
-        top -= height;
-        fill(PARTS[i], 1, x * pitch, top, Math.max(pitch - 1, 1), height);
-      });
-    }));
+    (fill) => {
+      const paint = (/** @type {Bar} */ bar, left = 0, width = 1) => {
+        let top = COLUMNS_HEIGHT;
+        bar.parts.forEach((time, i) => {
+          const height = time / longest * COLUMNS_HEIGHT;
+          top -= height;
+          fill(PARTS[i], 1, left, top, width, height);
+        });
+      };
+      bars.forEach((bar, x) => paint(bar, x * pitch, Math.max(pitch - 1, 1)));
+      // Among so many the busiest would be thinner than a pixel.
+      const busiest = busiestOf(bars);
+      if (pitch === 1) paint(busiest, bars.indexOf(busiest) - 2, 5);
+    });
   const barAt = (/** @type {number} */ x) => bars[Math.floor(x * bars.length)];
   // Where bars are thinner than pixels, this blends them and loses none.
   canvas.style.imageRendering = pitch > 1 ? "" : "auto";
@@ -74,7 +85,13 @@ function timeChart(table, reveal) {
   const chart = bars.length <= MOST_LANES
     ? box("lanes", ...bars.map((bar) => lane(bar, longest, reveal)))
     : columnChart(bars, longest, reveal);
-  return box("", chart, colourKey(used), table.total > bars.length &&
+  const key = colourKey(used);
+  const busiest = busiestOf(bars);
+  if (bars.length > MOST_LANES) {
+    key.append(link(`busiest: ${busiest.label}`,
+      () => reveal(busiest.rank, null)));
+  }
+  return box("", chart, key, table.total > bars.length &&
     note(`Of every ${Math.round(2 * table.total / bars.length)} neighbours, ` +
       "the busiest and the idlest are drawn."));
 }

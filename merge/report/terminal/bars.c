@@ -7,7 +7,7 @@
 #include "merge/report/words/text.h"
 
 #define RANKS_WIDTH 20
-#define FIGURES_WIDTH 28
+#define FIGURE_WIDTH 9
 
 enum part {
     PART_COMPUTE,
@@ -32,6 +32,7 @@ static const struct {
 struct bars {
     struct screen *screen;
     bool has_mpi;
+    bool has_crowds; /* of more than one rank */
     size_t start;
     size_t width;
     double longest_s;
@@ -89,14 +90,14 @@ static void print_bar(struct bars *bars, const struct job_group *group)
         bars->drawn[part] |= end > screen->column;
         put_part(screen, part, end > screen->column ? end - screen->column : 0);
     }
-    screen_put_right(screen, STYLE_PLAIN, at += 9,
+    screen_put_right(screen, STYLE_PLAIN, at += FIGURE_WIDTH,
                      quantity_seconds(pool, seconds[PART_COMPUTE]));
     if (bars->has_mpi)
-        screen_put_right(screen, STYLE_PLAIN, at += 9,
+        screen_put_right(screen, STYLE_PLAIN, at += FIGURE_WIDTH,
                          quantity_seconds(pool, group->mpi_s));
-    if (count > 1)
-        screen_put_right(screen, STYLE_FAINT, at + 10,
-                         pool_printf(pool, "x%zu", count));
+    if (bars->has_crowds)
+        screen_put_right(screen, STYLE_PLAIN, at + FIGURE_WIDTH,
+                         pool_printf(pool, "%zu", count));
     screen_end_line(screen);
 }
 
@@ -122,10 +123,12 @@ static void print_key(const struct bars *bars)
         screen_put(screen, STYLE_FAINT, part_name(bars, part));
         screen_move(screen, screen->column + 2);
     }
-    screen_put_right(screen, STYLE_FAINT, end + 9,
+    screen_put_right(screen, STYLE_FAINT, end += FIGURE_WIDTH,
                      bars->has_mpi ? "compute" : "time");
     if (bars->has_mpi)
-        screen_put_right(screen, STYLE_FAINT, end + 18, "MPI");
+        screen_put_right(screen, STYLE_FAINT, end += FIGURE_WIDTH, "MPI");
+    if (bars->has_crowds)
+        screen_put_right(screen, STYLE_FAINT, end + FIGURE_WIDTH, "ranks");
     screen_end_line(screen);
 }
 
@@ -155,12 +158,14 @@ void print_bars(struct screen *screen, const struct job *job, size_t most_rows)
         size_t start = text_width(label_of(&screen->pool, group)) + 2;
         double seconds[PART_COUNT];
 
+        bars.has_crowds |= ranklist_count(&group->ranks) > 1;
         bars.start = start > bars.start ? start : bars.start;
         bars.longest_s = fmax(bars.longest_s, split(group, seconds));
     }
     if (bars.longest_s <= 0)
         return;
-    bars.width = SCREEN_PAGE_WIDTH - FIGURES_WIDTH - bars.start;
+    bars.width = SCREEN_PAGE_WIDTH - bars.start -
+                 FIGURE_WIDTH * (1 + bars.has_mpi + bars.has_crowds);
     ARRAY_EACH (group, &job->groups)
         if (is_shown(job, group, most_rows))
             print_bar(&bars, group);

@@ -18,6 +18,7 @@ struct slot {
     size_t width;  /* 0 if the column is not shown */
     bool measured; /* in any row */
     bool crowded_out;
+    bool narrowed;
 };
 
 struct grid {
@@ -129,8 +130,10 @@ static void fit(struct grid *grid)
             total_width(grid, true) > limit)
             grid->slots[i] =
                 (struct slot){.measured = true, .crowded_out = true};
-    while (total_width(grid, false) > limit && (widest = widest_text(grid)))
+    while (total_width(grid, false) > limit && (widest = widest_text(grid))) {
         widest->width--;
+        widest->narrowed = true;
+    }
 }
 
 static void put_cell(struct screen *screen, enum style style,
@@ -154,7 +157,9 @@ static void print_row(const struct grid *grid, const struct row *row)
 
     line.pool = (struct pool){0};
     ARRAY_EACH (column, &grid->table->columns) {
-        size_t width = grid->slots[column - grid->table->columns.items].width;
+        const struct slot *slot =
+            &grid->slots[column - grid->table->columns.items];
+        size_t width = slot->width;
         size_t indent = row ? indent_of(row, column) : 0;
         const char *text = column->heading;
 
@@ -162,6 +167,8 @@ static void print_row(const struct grid *grid, const struct row *row)
             continue;
         if (row)
             text = cell_text(&line, grid->table, row, column);
+        if (text && slot->narrowed && column->kind == KIND_NAME)
+            text = name_without_namespace(text);
         screen_move(&line, start + (indent < width / 2 ? indent : width / 2));
         put_cell(&line, row ? STYLE_PLAIN : STYLE_BOLD, column, start + width,
                  text                        ? text

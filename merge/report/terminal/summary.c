@@ -1,6 +1,7 @@
 /* summary.c - the page that a job ends with. */
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "merge/report/terminal/terminal.h"
 #include "merge/report/views/views.h"
@@ -247,6 +248,9 @@ static void print_more(struct screen *screen, const struct job *job)
         command += length;
     }
     screen_paragraph(screen, STYLE_PLAIN, command, 1);
+    if (access(pool_printf(pool, "%s/" RESULT_HTML, directory), F_OK) == 0)
+        screen_entry(screen, "", "or open " RESULT_HTML " in that directory",
+                     1);
 }
 
 static void print_page(struct screen *screen, const struct job *job,

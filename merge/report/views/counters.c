@@ -47,7 +47,7 @@ void view_counters(struct table *table)
     static const struct column columns[] = {
         {"name", "counter", .kind = KIND_NAME},
         {"unit", .kind = KIND_TEXT},
-        {"sum", "job", .kind = KIND_AMOUNT},
+        {"sum", "all", .kind = KIND_AMOUNT},
         {"mean", "mean", .kind = KIND_AMOUNT},
         {"min", "min", .kind = KIND_AMOUNT},
         {"max", "max", .kind = KIND_AMOUNT},
@@ -94,7 +94,7 @@ static void add_stat_columns(struct table *table)
 {
     static const struct column first[] = {
         {"name", "", .kind = KIND_NAME},
-        {"sum", "job", .kind = KIND_AMOUNT},
+        {"sum", "all", .kind = KIND_AMOUNT},
     };
     static const struct column spread[] = {
         {"mean", "mean", .kind = KIND_AMOUNT},

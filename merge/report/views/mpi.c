@@ -4,6 +4,15 @@
 #include "merge/report/views/views.h"
 #include "merge/report/words/phrase.h"
 
+#define MINOR_SHARE 0.001
+#define LEAST_ROWS 15
+
+static bool is_minor(const struct table *table, double time_s)
+{
+    return table->rows.count >= LEAST_ROWS &&
+           time_s < MINOR_SHARE * table->job->over_ranks.wall_s.sum;
+}
+
 void view_mpi(struct table *table)
 {
     static const struct column columns[] = {
@@ -14,7 +23,7 @@ void view_mpi(struct table *table)
         {"wait_s", "wait", .kind = KIND_SECONDS,
          "the part of it spent because a partner had not arrived"},
         {"unclassified_s", "unjudged", .kind = KIND_SECONDS,
-         "could be either waiting or transfer", .spare = true},
+         "could be either waiting or transfer"},
         {"time_max_s", "max", .kind = KIND_SECONDS, "the most in one rank",
          .spare = true},
         {"time_max_rank", "rank", .kind = KIND_INDEX, .spare = true},
@@ -40,8 +49,9 @@ void view_mpi(struct table *table)
             TEXT(phrase_line(&table->pool, site->site.file, site->site.line)),
             STACK(&site->context),
         };
+        struct row row = {.minor = is_minor(table, site->time_s.sum)};
 
-        TABLE_ROW(table, cells);
+        table_add_row(table, row, cells, COUNT_OF(cells));
     }
 }
 
@@ -78,8 +88,9 @@ static void add_wait(struct table *table, const struct job_wait *wait)
         RANKS(&wait->causes),
         TEXT(wait->cause_function),
     };
+    struct row row = {.minor = is_minor(table, wait->wait_s)};
 
-    TABLE_ROW(table, cells);
+    table_add_row(table, row, cells, COUNT_OF(cells));
 }
 
 void view_waits(struct table *table)

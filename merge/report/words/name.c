@@ -9,6 +9,7 @@
 #define DOTS_LENGTH 3
 #define DEEPEST_KEPT 2
 #define LONGEST_IN_PROSE 24
+#define LEAST_CLASS_WIDTH 7
 
 static bool follows(const char *start, const char *at, const char *word)
 {
@@ -85,15 +86,43 @@ static const char *cut_middle(struct pool *pool, const char *name, size_t width)
                        end);
 }
 
+/* The first "::" that lies outside any arguments. */
+static const char *find_scope(const char *name)
+{
+    for (const char *at = name; *at; at++) {
+        if (opens_arguments(name, at) && !(at = find_closing(at)))
+            break;
+        if (at[0] == ':' && at[1] == ':' && at[2])
+            return at;
+    }
+    return NULL;
+}
+
+const char *name_without_namespace(const char *name)
+{
+    const char *scope = find_scope(name);
+
+    return scope && (find_scope(scope + 2) || name[0] == '(') ? scope + 2
+                                                              : name;
+}
+
 const char *name_shorten(struct pool *pool, const char *name, size_t width)
 {
     const char *scope;
 
     for (int kept = DEEPEST_KEPT; kept >= 0 && text_width(name) > width; kept--)
         name = fold(pool, name, kept, DOTS_LENGTH);
-    while (text_width(name) > width && (scope = strstr(name, "::")) && scope[2])
-        name = scope + 2;
-    return text_width(name) > width ? cut_middle(pool, name, width) : name;
+    while (text_width(name) > width && name_without_namespace(name) != name)
+        name = name_without_namespace(name);
+    if (text_width(name) <= width)
+        return name;
+    /* A method's name alone, such as "build", says too little. */
+    scope = find_scope(name);
+    if (scope && text_width(scope) + LEAST_CLASS_WIDTH <= width)
+        return pool_printf(pool, "%s%s",
+                           text_cut(pool, name, width - text_width(scope)),
+                           scope);
+    return cut_middle(pool, name, width);
 }
 
 const char *name_fold_in_prose(struct pool *pool, const char *prose)

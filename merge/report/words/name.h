@@ -9,6 +9,9 @@
  */
 const char *name_shorten(struct pool *pool, const char *name, size_t width);
 
+/* The name without its outermost scope, unless that may be its class. */
+const char *name_without_namespace(const char *name);
+
 /* Replace long template arguments and parameter lists in a sentence. */
 const char *name_fold_in_prose(struct pool *pool, const char *prose);
 

@@ -171,7 +171,9 @@ const char *phrase_trust(struct pool *pool, const struct job *job,
         samples_clause(pool, &job->trust, separator),
         share_clause(pool, "ranks got %s of their cores",
                      job->trust.core_share),
-        share_clause(pool, "hpcprof cost %s", job->trust.cost_share),
+        job->trust.cost_share > 1
+            ? "hpcprof took more CPU than the job"
+            : share_clause(pool, "hpcprof cost %s", job->trust.cost_share),
     };
     const char *text = "";
 

@@ -31,7 +31,7 @@ const char *quantity_seconds(struct pool *pool, double seconds)
 {
     double size = fabs(seconds);
 
-    if (size >= 36000)
+    if (size >= 7200)
         return three_digits(pool, seconds / 3600, " h");
     if (size == 0 || size >= 0.0995)
         return three_digits(pool, seconds, " s");

@@ -54,6 +54,7 @@ static void names_lose_their_least_telling_part(void **state)
          "Stream<...>::operator<<"},
         {"Loop<unsigned long>::operator()", 24, "Loop<...>::operator()"},
         {"(anonymous namespace)::solve", 20, "solve"},
+        {"ns::HalfBinNewton::build", 17, "HalfBin...::build"},
         {"a_very_long_plain_name", 11, "a_ve...name"},
         {"open<bracket_never_closed", 11, "open...osed"},
     };
@@ -79,7 +80,7 @@ static void numbers_read_well(void **state)
         {2.849, "s", "2.85 s"},
         {0.0123, "s", "12.3 ms"},
         {0, "s", "0 s"},
-        {72000, "s", "20.0 h"},
+        {7200, "s", "2.00 h"},
         {1.5e9, "ns", "1.50 s"},
         {999, "bytes", "999 B"},
         {999999, "bytes", "1.00 MB"},
