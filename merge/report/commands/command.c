@@ -54,7 +54,7 @@ static bool is_inside(const char *result, const char *directory)
 struct job *command_load(const struct options *options, const char *directory,
                          bool brief, struct error *err)
 {
-    const struct job_query query = {
+    struct job_query query = {
         .ranks = options->ranks.ranges.count ? &options->ranks : NULL,
         .event =
             options->events.list.count ? options->events.list.items[0] : NULL,
@@ -65,6 +65,12 @@ struct job *command_load(const struct options *options, const char *directory,
 
     progress_show(0);
     job = job_load(directory, &query, err);
+    /* The summary of a whole node lists its processes, however many. */
+    if (job && brief && job->launch.mode == LAUNCH_NODE && !job->ranks.count) {
+        job_destroy(job);
+        query.brief = false;
+        job = job_load(directory, &query, err);
+    }
     progress_end();
     if (job && is_inside(job->directory, directory))
         command_say(pool_printf(&pool, "the newest result is %s",

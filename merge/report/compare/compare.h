@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "merge/analysis/diff/diff.h"
-#include "merge/report/words/pool.h"
+#include "merge/report/words/phrase.h"
 
 /* These fail for lack of memory or on a failed write. */
 int compare_as_text(const struct diff *diff, FILE *out);
@@ -18,7 +18,7 @@ const char *compare_verdict(struct pool *pool, const struct diff *diff);
 /* The unit of the functions' figures. */
 static inline const char *compare_unit(const struct diff *diff)
 {
-    return diff->a->event ? "count" : "s";
+    return phrase_sampled_unit(diff->a);
 }
 
 #endif

@@ -40,7 +40,8 @@ static json_t *prose(struct pool *pool, const char *text)
 static json_t *data_of_job(struct pool *pool, const struct job *job)
 {
     return json_pack(
-        "{so so so so so so so so so so so sb so so so}", "command",
+        "{ss so so so so so so so so so so ss sb so so so}", "unit",
+        phrase_sampled_unit(job), "command",
         data_of_text(phrase_command(pool, job), DATA_NAME_WIDTH), "size",
         prose(pool, phrase_size(pool, job)), "state", prose(pool, job->state),
         "endReason", prose(pool, job->end_reason), "verdict",
@@ -48,10 +49,10 @@ static json_t *data_of_job(struct pool *pool, const struct job *job)
         "event", prose(pool, job->event), "memory",
         prose(pool, phrase_memory(pool, job, "; ")), "trust",
         prose(pool, phrase_trust(pool, job, "; ")), "noSamples",
-        prose(pool, phrase_no_samples(pool, job)), "version",
-        json_string(HPCPROF_VERSION), "hasMpi", job_has_mpi(job), "wall",
-        json_of_number(job->wall_s), "ranks", json_integer(job->launch.size),
-        "efficiency", json_of_efficiency(&job->efficiency));
+        prose(pool, phrase_no_samples(pool, job)), "version", HPCPROF_VERSION,
+        "hasMpi", job_has_mpi(job), "wall", json_of_number(job->wall_s),
+        "ranks", json_integer(job->launch.size), "efficiency",
+        json_of_efficiency(&job->efficiency));
 }
 
 static json_t *data_of_evidence(struct pool *pool,

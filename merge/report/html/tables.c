@@ -96,10 +96,12 @@ static json_t *with_extremes(json_t *rows, struct table *table, size_t runs)
 static json_t *data_of_columns(const struct table *table)
 {
     static const char *const kinds[] = {
-        [KIND_TEXT] = "text",    [KIND_NAME] = "name",   [KIND_RANKS] = "ranks",
-        [KIND_STACK] = "stack",  [KIND_INDEX] = "index", [KIND_COUNT] = "count",
-        [KIND_SECONDS] = "s",    [KIND_BYTES] = "bytes", [KIND_SHARE] = "share",
-        [KIND_AMOUNT] = "amount"};
+        [KIND_TEXT] = "text",     [KIND_NAME] = "name",
+        [KIND_RANKS] = "ranks",   [KIND_STACK] = "stack",
+        [KIND_INDEX] = "index",   [KIND_COUNT] = "count",
+        [KIND_SECONDS] = "s",     [KIND_BYTES] = "bytes",
+        [KIND_SHARE] = "share",   [KIND_AMOUNT] = "amount",
+        [KIND_NANOSECONDS] = "ns"};
     json_t *columns = json_array();
 
     ARRAY_EACH (column, &table->columns)

@@ -11,6 +11,8 @@ interface Job {
   verdict: string | null;
   launchId: string | null;
   event: string | null;
+  /** Of the calls' figures. */
+  unit: string;
   memory: string;
   trust: string;
   noSamples: string;

@@ -201,7 +201,7 @@ export function flameSection({ flame, job }) {
     const empty = section("calls", "Calls", [], note(job.noSamples));
     return [empty, () => empty.scrollIntoView()];
   }
-  const graph = new FlameGraph(flame, job.event ? "count" : "s");
+  const graph = new FlameGraph(flame, job.unit);
   const part = section("calls", job.event ? `Calls, by ${job.event}` : "Calls",
     [graph.rank, graph.colouring, graph.search],
     graph.status, graph.frames, graph.key);

@@ -17,7 +17,7 @@ const COLUMNS_HEIGHT = 200;
 function barOf(row) {
   const [wait, transfer] = [row.wait_s ?? 0, row.transfer_s ?? 0];
   return {
-    label: "rank" in row ? `rank ${row.rank}` : row.host,
+    label: "rank" in row ? row.label ?? `rank ${row.rank}` : row.host,
     rank: row.rank ?? firstRank(row.ranks),
     parts: [row.useful_s ?? row.wall_s ?? 0, wait, transfer,
       Math.max((row.mpi_s ?? 0) - wait - transfer, 0)],

@@ -38,6 +38,8 @@ static const char *number_text(struct pool *pool, enum column_kind kind,
         return quantity_count(pool, cell->number);
     case KIND_SECONDS:
         return quantity_seconds(pool, cell->number);
+    case KIND_NANOSECONDS:
+        return quantity_in(pool, cell->number, "ns");
     case KIND_BYTES:
         return quantity_bytes(pool, cell->number);
     case KIND_SHARE:

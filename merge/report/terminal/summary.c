@@ -1,18 +1,15 @@
 /* summary.c - the page that a job ends with. */
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "merge/report/terminal/terminal.h"
-#include "merge/report/views/views.h"
 #include "merge/report/words/phrase.h"
 #include "merge/report/words/quantity.h"
 #include "merge/report/words/text.h"
 
 #define PAGE_LINES 40
-#define DETAIL_INDENT (SCREEN_LABEL_WIDTH + 2)
-#define LEAST_NAME_WIDTH 24
-#define TOP_FUNCTION_SHARE 0.01
 
 /* How much of each part a page shows. */
 struct budget {
@@ -35,75 +32,10 @@ static const struct budget budgets[] = {
     {0, 0, 1, 2, 2, 6, 1, 2},   {0, 0, 1, 2, 1, 4, 1, 1},
 };
 
-static size_t at_most(size_t count, size_t most)
-{
-    return count < most ? count : most;
-}
-
-/* Evidence that reads "name<TAB>figures" is set in two columns. */
-static const char *figures_of(const struct evidence *evidence)
-{
-    const char *tab = evidence->text ? strrchr(evidence->text, '\t') : NULL;
-
-    return tab ? tab + 1 : NULL;
-}
-
-static const char *name_of(struct screen *screen,
-                           const struct evidence *evidence, size_t width)
-{
-    int length = (int)(figures_of(evidence) - 1 - evidence->text);
-
-    return screen_name(
-        screen, pool_printf(&screen->pool, "%.*s", length, evidence->text),
-        width);
-}
-
-static size_t name_width(struct screen *screen,
-                         const struct job_finding *finding)
-{
-    size_t names = 0, room = SCREEN_PAGE_WIDTH - DETAIL_INDENT - 2;
-    size_t whole = room;
-
-    ARRAY_EACH (evidence, &finding->evidence)
-        if (figures_of(evidence))
-            room = at_most(room, whole - at_most(strlen(figures_of(evidence)),
-                                                 whole - LEAST_NAME_WIDTH));
-    ARRAY_EACH (evidence, &finding->evidence)
-        if (figures_of(evidence)) {
-            size_t width = text_width(name_of(screen, evidence, room));
-
-            names = width > names ? width : names;
-        }
-    return names;
-}
-
-static void print_evidence(struct screen *screen,
-                           const struct job_finding *finding,
-                           const struct budget *budget)
-{
-    size_t width = name_width(screen, finding);
-
-    for (size_t i = 0; i < at_most(finding->evidence.count, budget->evidence);
-         i++) {
-        const struct evidence *evidence = &finding->evidence.items[i];
-
-        if (!figures_of(evidence)) {
-            screen_entry(screen, evidence->label, evidence->text,
-                         budget->lines);
-            continue;
-        }
-        screen_label(screen, STYLE_LABEL, evidence->label);
-        screen_move(screen, evidence->label ? 0 : DETAIL_INDENT);
-        screen_put(screen, STYLE_BOLD, name_of(screen, evidence, width));
-        screen_move(screen, DETAIL_INDENT + width + 2);
-        screen_paragraph(screen, STYLE_PLAIN, figures_of(evidence), 1);
-    }
-}
-
 static void print_findings(struct screen *screen, const struct job *job,
                            const struct budget *budget)
 {
-    size_t shown = at_most(job->findings.count, budget->findings);
+    size_t shown = MIN(job->findings.count, budget->findings);
 
     for (size_t i = 0; i < shown; i++) {
         const struct job_finding *finding = &job->findings.items[i];
@@ -113,7 +45,7 @@ static void print_findings(struct screen *screen, const struct job *job,
         screen_move(screen, screen->column + 1);
         screen_paragraph(screen, STYLE_PLAIN, finding->text, budget->lines);
         if (i < budget->explained)
-            print_evidence(screen, finding, budget);
+            print_evidence(screen, finding, budget->evidence, budget->lines);
         screen_entry(screen, "Try", finding->advice, budget->lines);
         if (i + 1 == shown && shown < job->findings.count)
             screen_paragraph(screen, STYLE_FAINT,
@@ -123,71 +55,6 @@ static void print_findings(struct screen *screen, const struct job *job,
                              1);
         screen_end_line(screen);
     }
-}
-
-static void print_top_functions(struct screen *screen, const struct job *job,
-                                const struct budget *budget)
-{
-    static const struct column columns[] = {
-        {"share", "self%", .kind = KIND_SHARE},
-        {"mean", "mean", .kind = KIND_AMOUNT},
-        {"max", "max", .kind = KIND_AMOUNT},
-        {"rank", "rank", .kind = KIND_INDEX},
-    };
-    struct column name = {"name", "top functions, by their own time",
-                          .kind = KIND_NAME};
-    const char *unit = job->event ? "count" : "s";
-    bool alone = job->launch.size == 1 || ranklist_count(&job->selected) == 1;
-    double whole = view_sampled_total(job);
-    struct table table = {.job = job};
-
-    if (job->event)
-        name.heading =
-            pool_printf(&table.pool, "top functions, by %s", job->event);
-    TABLE_COLUMNS(&table, columns);
-    table_add_columns(&table, &name, 1);
-    ARRAY_EACH (function, &job->functions) {
-        const struct spread *self = &function->self;
-        const struct cell cells[] = {
-            NUMBER(self->sum / whole), AMOUNT(self->mean, unit),
-            AMOUNT(alone ? NAN : self->max, unit),
-            NUMBER(alone ? NAN : (double)self->max_rank), TEXT(function->name)};
-
-        if (table.rows.count < budget->functions && self->sum > 0 &&
-            (!table.rows.count || self->sum >= TOP_FUNCTION_SHARE * whole))
-            TABLE_ROW(&table, cells);
-    }
-    if (table.rows.count)
-        print_grid(screen, &table, 0);
-    else
-        screen_paragraph(screen, STYLE_PLAIN,
-                         phrase_no_samples(&screen->pool, job), budget->lines);
-    screen->pool.failed |= table_clear(&table) < 0;
-}
-
-static void print_stat(struct screen *screen, const struct job *job,
-                       const struct budget *budget)
-{
-    struct table table = {.job = job};
-    const char *absent = "";
-
-    view_stat(&table);
-    print_grid(screen, &table, budget->counters);
-    if (table.rows.count > budget->counters)
-        screen_paragraph(screen, STYLE_FAINT,
-                         pool_printf(&screen->pool,
-                                     "and %zu more in --view counters",
-                                     table.rows.count - budget->counters),
-                         1);
-    ARRAY_EACH (counter, &job->counters)
-        if (counter->name && counter->status > COUNTER_SCALED)
-            absent =
-                pool_join(&screen->pool, absent, SCREEN_SEPARATOR,
-                          pool_printf(&screen->pool, "%s %s", counter->name,
-                                      view_counter_status(counter->status)));
-    if (absent[0])
-        screen_paragraph(screen, STYLE_FAINT, absent, budget->lines);
-    screen->pool.failed |= table_clear(&table) < 0;
 }
 
 static void print_efficiency(struct screen *screen, const struct job *job)
@@ -270,18 +137,21 @@ static void print_page(struct screen *screen, const struct job *job,
     }
     print_findings(screen, job, budget);
     lines = screen->lines;
-    if (job->launch.size > 1 || job_has_mpi(job))
+    if (job->launch.mode == LAUNCH_NODE)
+        print_processes(screen, job, budget->groups);
+    else if (job->launch.size > 1 || job_has_mpi(job))
         print_bars(screen, job, budget->groups);
     if (screen->lines > lines)
         screen_end_line(screen);
     if (job->launch.mode == LAUNCH_STAT)
-        print_stat(screen, job, budget);
+        print_stat(screen, job, budget->counters, budget->lines);
     else
-        print_top_functions(screen, job, budget);
+        print_top_functions(screen, job, budget->functions, budget->lines);
     screen_end_line(screen);
     print_efficiency(screen, job);
-    screen_entry(screen, "Memory", phrase_memory(pool, job, SCREEN_SEPARATOR),
-                 2);
+    if (job->launch.mode != LAUNCH_NODE)
+        screen_entry(screen, "Memory",
+                     phrase_memory(pool, job, SCREEN_SEPARATOR), 2);
     screen_entry(screen, "Trust", phrase_trust(pool, job, SCREEN_SEPARATOR), 3);
     print_warnings(screen, job, budget->warnings, budget->lines);
     print_more(screen, job);

@@ -29,6 +29,16 @@ void print_view(struct screen *screen, const char *name,
 /* A bar for each of the job's groups of ranks, but for at most 'most_rows'. */
 void print_bars(struct screen *screen, const struct job *job, size_t most_rows);
 
+/* Other parts of the summary. Any paragraph is cut after 'most_lines'. */
+void print_evidence(struct screen *screen, const struct job_finding *finding,
+                    size_t most, size_t most_lines);
+void print_top_functions(struct screen *screen, const struct job *job,
+                         size_t most_rows, size_t most_lines);
+void print_stat(struct screen *screen, const struct job *job, size_t most_rows,
+                size_t most_lines);
+void print_processes(struct screen *screen, const struct job *job,
+                     size_t most_rows);
+
 void print_timeline(struct screen *screen, const struct job *job);
 
 /* Shares from 0 to 1, on standard error, once the work has taken a second. */

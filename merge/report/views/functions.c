@@ -27,6 +27,7 @@ static void describe(struct table *table, const char *title,
                      const struct column *columns, size_t count)
 {
     const char *event = table->job->event;
+    bool is_clock = strcmp(phrase_sampled_unit(table->job), "ns") == 0;
 
     table->title =
         pool_printf(&table->pool, "%s, by %s", title, event ? event : "time");
@@ -34,7 +35,7 @@ static void describe(struct table *table, const char *title,
     table_add_columns(table, columns, count);
     ARRAY_EACH (column, &table->columns)
         if (event && column->kind == KIND_SECONDS) {
-            column->kind = KIND_COUNT;
+            column->kind = is_clock ? KIND_NANOSECONDS : KIND_COUNT;
             column->key =
                 pool_printf(&table->pool, "%.*s_count",
                             (int)strlen(column->key) - 2, column->key);

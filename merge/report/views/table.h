@@ -13,6 +13,7 @@ enum column_kind {
     KIND_INDEX, /* a number that names something; those below measure */
     KIND_COUNT,
     KIND_SECONDS,
+    KIND_NANOSECONDS,
     KIND_BYTES,
     KIND_SHARE,
     KIND_AMOUNT, /* in the unit that cell.text names */

@@ -190,6 +190,17 @@ const char *phrase_no_samples(struct pool *pool, const struct job *job)
                        job->event ? job->event : "time");
 }
 
+const char *phrase_sampled_unit(const struct job *job)
+{
+    if (!job->event)
+        return "s";
+    ARRAY_EACH (counter, &job->counters)
+        if (counter->name && strcasecmp(counter->name, job->event) == 0 &&
+            counter->unit && strcmp(counter->unit, "ns") == 0)
+            return "ns";
+    return "count";
+}
+
 bool job_has_mpi(const struct job *job)
 {
     return job->mpi_source && !mpi_source_is(job, "none");

@@ -34,6 +34,9 @@ const char *phrase_trust(struct pool *pool, const struct job *job,
 const char *phrase_no_samples(struct pool *pool, const struct job *job);
 const char *phrase_no_mpi(const struct job *job);
 
+/* The unit of the functions' figures: "s", or for an event "ns" or "count". */
+const char *phrase_sampled_unit(const struct job *job);
+
 bool job_has_mpi(const struct job *job);
 
 #endif
