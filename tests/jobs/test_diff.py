@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from harness import TESTS, mpirun, need
 from lopsided import lopsided
 
 
@@ -74,3 +75,19 @@ def test_fail_if_gates_on_a_change(job, cured):
     diff(job, cured, "--fail-if", "wall>", status=2)
     run = job.run(job.hpcprof, "diff", job.result, status=2)
     assert "two results" in run.stderr
+
+
+@pytest.mark.long
+def test_balancing_lammps_is_told_as_a_cure(new_site):
+    runs = []
+    for balanced in "001":
+        site = new_site()
+        site.run(*mpirun(2), site.hpcprof, need("lmp"), "-in",
+                 TESTS / "in.slab", "-var", "bal", balanced, timeout=120)
+        (site.result,) = site.results()
+        runs.append(site)
+    skip_if_starved(*runs)
+    assert changes(runs[0], runs[1])[0]["changed"] is False
+    verdict = changes(runs[0], runs[2])[0]["verdict"]
+    for part in ("less time", "Load balance rose", "PairLJCut::compute fell"):
+        assert part in verdict

@@ -20,7 +20,7 @@ void print_top_functions(struct screen *screen, const struct job *job,
     struct column name = {"name", "top functions, by their own time",
                           .kind = KIND_NAME};
     const char *unit = phrase_sampled_unit(job);
-    bool alone = job->launch.size == 1 || ranklist_count(&job->selected) == 1;
+    bool alone = job_is_one_rank(job);
     double whole = view_sampled_total(job);
     struct table table = {.job = job};
 

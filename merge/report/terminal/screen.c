@@ -10,6 +10,7 @@
 
 #define LEAST_WIDTH 40
 #define FILE_WIDTH 160
+#define ASCII_SEPARATOR " | "
 
 static const char *variable(const char *name)
 {
@@ -65,19 +66,28 @@ int screen_close(struct screen *screen)
 
 static const char *separator_of(const struct screen *screen)
 {
-    return screen->unicode ? SCREEN_SEPARATOR : " | ";
+    return screen->unicode ? SCREEN_SEPARATOR : ASCII_SEPARATOR;
+}
+
+static const char *with_ascii_separators(struct pool *pool, const char *text)
+{
+    char *copy = pool_alloc(pool, strlen(text) + 1, 1), *end = copy;
+
+    if (!copy)
+        return "";
+    for (const char *dot; (dot = strstr(text, SCREEN_SEPARATOR));
+         text = dot + strlen(SCREEN_SEPARATOR))
+        end = stpcpy(mempcpy(end, text, dot - text), ASCII_SEPARATOR);
+    memcpy(end, text, strlen(text) + 1);
+    return copy;
 }
 
 const char *screen_clean(struct screen *screen, const char *text)
 {
-    const char *dot;
-
     if (screen->unicode)
         return text_clean(&screen->pool, text, TEXT_PRINTABLE);
-    while (text && (dot = strstr(text, SCREEN_SEPARATOR)))
-        text =
-            pool_printf(&screen->pool, "%.*s%s%s", (int)(dot - text), text,
-                        separator_of(screen), dot + strlen(SCREEN_SEPARATOR));
+    if (text && strstr(text, SCREEN_SEPARATOR))
+        text = with_ascii_separators(&screen->pool, text);
     return text_clean(&screen->pool, text, TEXT_ASCII);
 }
 

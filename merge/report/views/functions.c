@@ -34,6 +34,10 @@ static void describe(struct table *table, const char *title,
     table->why_empty = phrase_no_samples(&table->pool, table->job);
     table_add_columns(table, columns, count);
     ARRAY_EACH (column, &table->columns)
+        if (job_is_one_rank(table->job) &&
+            (strstr(column->key, "_min") || strstr(column->key, "_max")))
+            column->heading = NULL;
+    ARRAY_EACH (column, &table->columns)
         if (event && column->kind == KIND_SECONDS) {
             column->kind = is_clock ? KIND_NANOSECONDS : KIND_COUNT;
             column->key =

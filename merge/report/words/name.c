@@ -10,6 +10,7 @@
 #define DEEPEST_KEPT 2
 #define LONGEST_IN_PROSE 24
 #define LEAST_CLASS_WIDTH 7
+#define MOST_NAMESPACES 8
 
 static bool follows(const char *start, const char *at, const char *word)
 {
@@ -112,7 +113,7 @@ const char *name_shorten(struct pool *pool, const char *name, size_t width)
 
     for (int kept = DEEPEST_KEPT; kept >= 0 && text_width(name) > width; kept--)
         name = fold(pool, name, kept, DOTS_LENGTH);
-    while (text_width(name) > width && name_without_namespace(name) != name)
+    for (int i = 0; i < MOST_NAMESPACES && text_width(name) > width; i++)
         name = name_without_namespace(name);
     if (text_width(name) <= width)
         return name;

@@ -201,6 +201,11 @@ const char *phrase_sampled_unit(const struct job *job)
     return "count";
 }
 
+bool job_is_one_rank(const struct job *job)
+{
+    return job->launch.size == 1 || ranklist_count(&job->selected) == 1;
+}
+
 bool job_has_mpi(const struct job *job)
 {
     return job->mpi_source && !mpi_source_is(job, "none");

@@ -39,4 +39,7 @@ const char *phrase_sampled_unit(const struct job *job);
 
 bool job_has_mpi(const struct job *job);
 
+/* Whether one rank is shown, so that a spread over ranks says nothing. */
+bool job_is_one_rank(const struct job *job);
+
 #endif
