@@ -47,8 +47,8 @@ static enum step apply_plain(struct space *space, struct position *at,
         /* x86-64's tables still name a slot after the epilogue has popped it,
          * and a stack copy starts above that.
          */
-        if (plain->saved_at[i] && space->read_word(space, slot,
-                                                   &regs->values[number]))
+        if (plain->saved_at[i] &&
+            space->read_word(space, slot, &regs->values[number]))
             known |= UINT32_C(1) << number;
         else if (!plain->saved_at[i] || (at->interrupted && slot < old_sp))
             known |= regs->known & UINT32_C(1) << number;

@@ -18,7 +18,7 @@ struct index_row {
 
 /* Zeroed for a module that has none. */
 struct tables {
-    struct span frames; /* holds .eh_frame */
+    struct span frames;   /* holds .eh_frame */
     const uint8_t *index; /* struct index_row[], perhaps not aligned */
     uint64_t index_count;
     uint64_t index_base;

@@ -6,8 +6,8 @@
 #include <asm/perf_regs.h>
 #include <string.h>
 
-const uint8_t registers_kept[REGISTERS_KEPT] = {
-    3, REGISTER_FP, 12, 13, 14, 15, REGISTER_RETURN};
+const uint8_t registers_kept[REGISTERS_KEPT] = {3,  REGISTER_FP,    12, 13, 14,
+                                                15, REGISTER_RETURN};
 
 /* The PLT's expression reads the program counter as REGISTER_RETURN. */
 void registers_from_context(struct registers *regs, const ucontext_t *context)

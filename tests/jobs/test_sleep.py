@@ -22,7 +22,7 @@ def sleeper(new_site, program):
 
 
 @pytest.mark.parametrize("name", ["in_sleep", "in_poll", "under_alloca",
-                                  "in_read", "on_lock"])
+                                  "in_bare_call", "in_read", "on_lock"])
 def test_each_sleep_has_its_whole_stack(sleeper, name):
     assert seconds(sleeper.folded, "_start", "main", name, asleep=True) == (
         pytest.approx(sleeper.truth[name], abs=SLACK_S))

@@ -1,6 +1,5 @@
 """Time goes to the right callers, through every shape of stack."""
 
-import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -93,8 +92,8 @@ def test_children_are_followed_through_fork_and_exec(site, program):
 
 
 def test_perf_signal_stands_in_for_timers(site, program):
-    site.run(site.hpcprof, "--no-preload", "true")
-    if "perf" in json.dumps(site.json()["warnings"]).replace("need perf", ""):
+    if site.run(need("perf"), "stat", "-e", "task-clock:u", "true",
+                status=None).returncode != 0:
         pytest.skip("perf events are denied here")
     for habit in ("close_all", "block_all", "use_sigurg", "fork_child"):
         site.run(site.hpcprof, program("probe/awkward.c"), habit,
@@ -128,11 +127,26 @@ def test_probe_links_libc_alone_and_exports_little(prefix):
         "__asan_default_options", "hpcprof_probe_api"}
 
 
+def water_box(site):
+    """The words that run GROMACS on a box of water, which this prepares."""
+    (site.directory / "topol.top").write_text(
+        '#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n'
+        "[ system ]\nwater\n[ molecules ]\n")
+    (site.directory / "grompp.mdp").write_text(
+        "nsteps=1500\ndt=0.002\ncoulombtype=PME\n")
+    gmx = need("gmx_mpi")
+    site.run(gmx, "solvate", "-cs", "spc216", "-box", 3.72412, "-o",
+             "conf.gro", "-p", "topol.top")
+    site.run(gmx, "grompp", "-maxwarn", 3)
+    return [gmx, "mdrun", "-ntomp", 1]
+
+
 @pytest.mark.long
-@pytest.mark.parametrize("name", ["lammps", "python", "fortran"])
+@pytest.mark.parametrize("name", ["lammps", "gromacs", "python", "fortran"])
 def test_real_programs_have_whole_stacks(site, program, name):
     launcher, *command = {
         "lammps": lambda: [mpirun(2), need("lmp"), "-in", TESTS / "in.slab"],
+        "gromacs": lambda: [mpirun(2), *water_box(site)],
         "python": lambda: [[], sys.executable, "-c", "import json, re\n"
                            "for i in range(300000):"
                            " re.findall('[0-9]', json.dumps([i] * 50))"],

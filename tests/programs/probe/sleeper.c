@@ -35,6 +35,14 @@ static FRAME void in_poll(void)
     CHECK(poll(NULL, 0, 300) == 0);
 }
 
+/* As libgomp waits. On aarch64, syscall() leaves no trace on the stack. */
+static FRAME void in_bare_call(void)
+{
+    struct timespec span = {.tv_nsec = 300000000};
+
+    CHECK(syscall(SYS_ppoll, NULL, 0, &span, NULL, 0) == 0);
+}
+
 static FRAME void under_alloca(size_t size)
 {
     char *bytes = alloca(size);
@@ -113,6 +121,7 @@ int main(int argc, char **argv)
     if (argc > 1)
         return 0;
     TIMED(wall_s, in_poll);
+    TIMED(wall_s, in_bare_call);
     TIMED(wall_s, under_alloca, 100000);
     CHECK(pipe(channel) == 0);
     CHECK(pthread_create(&other, NULL, hold_up, NULL) == 0);
