@@ -10,9 +10,6 @@
 #include "common/model/timeline.h"
 #include "common/shipping/names.h"
 
-/* Work that is due this soon is done now, to save a wake-up. */
-#define EARLY_GAUGE_NS (10 * NS_PER_MS)
-
 static const struct source *const sources[] = {
     &source_counters,
     &source_sampling,
@@ -155,7 +152,7 @@ int64_t recorder_poll(struct recorder *recorder, int64_t now_ns)
             recorder->due_ns[i] = sources[i]->poll(recorder->states[i], now_ns);
         next_ns = earlier(next_ns, recorder->due_ns[i]);
     }
-    if (timeline->due_ns <= now_ns + (timeline->count ? EARLY_GAUGE_NS : 0)) {
+    if (timeline_wants(timeline, now_ns)) {
         struct gauge gauge = read_gauge(recorder, now_ns);
 
         timeline_add(timeline, &gauge);

@@ -7,6 +7,13 @@
 
 #define FIRST_STEP_NS (100 * NS_PER_MS)
 
+bool timeline_wants(const struct timeline *timeline, int64_t now_ns)
+{
+    int64_t early_ns = (FIRST_STEP_NS << timeline->halvings) / 2;
+
+    return now_ns >= timeline->due_ns - (timeline->count ? early_ns : 0);
+}
+
 void timeline_add(struct timeline *timeline, const struct gauge *point)
 {
     if (timeline->count == TIMELINE_POINTS) {

@@ -14,6 +14,9 @@ struct timeline {
     int64_t due_ns; /* when the next point should be added */
 };
 
+/* Whether a point is due, or nearly: one taken early saves a wake-up. */
+bool timeline_wants(const struct timeline *timeline, int64_t now_ns);
+
 /* Add a point. A full timeline drops every other one, and halves its rate. */
 void timeline_add(struct timeline *timeline, const struct gauge *point);
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -30,11 +31,19 @@ def start_counter(site, program, *arguments, env=None):
     return job, int(read_line(job).split()[1])
 
 
+def has_pending(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return "ShdPnd:\t" + "0" * 16 not in status and "(stopped)" not in status
+
+
 def check_each_arrives_once(site, job, deliveries):
     for deliver in deliveries:
         for number in SIGNALS:
             deliver(job, site, number)
             assert int(read_line(job)) == number
+        # Two of a kind that are pending together count as one, in any process.
+        until(lambda: not any(map(has_pending, [
+            job.pid, *processes_in(site.directory, "signal-witness")])))
     # Signals are passed on in order, so any second copy comes before this.
     os.kill(job.pid, signal.SIGUSR2)
     assert job.communicate(timeout=20)[0] == ""

@@ -35,12 +35,12 @@ __attribute__((noinline)) static void meet_fate(const char *fate)
 }
 
 /* Sleeps between polls, so that many ranks fit on few cores. */
-static void meet_others(void)
+static void meet_others(MPI_Comm others)
 {
     MPI_Request request;
     int done = 0;
 
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    MPI_Ibarrier(others, &request);
     for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); !done;
          MPI_Test(&request, &done, MPI_STATUS_IGNORE))
         usleep(2000);
@@ -60,6 +60,7 @@ static int find_rank(void)
 
 int main(int argc, char **argv)
 {
+    MPI_Comm others = MPI_COMM_WORLD;
     int rank;
 
     if (argc != 3)
@@ -67,9 +68,14 @@ int main(int argc, char **argv)
     signal(SIGUSR1, note_signal);
     MPI_Init(&argc, &argv);
     rank = find_rank();
+#ifdef MPICH
+    /* MPICH 4 often hangs in MPI_Finalize once it has sent anything over TCP. */
+    if (strcmp(argv[1], "finish") == 0)
+        others = MPI_COMM_SELF;
+#endif
     for (int step = 0; step < atof(argv[2]) * 20; step++) {
         usleep(50000);
-        meet_others();
+        meet_others(others);
     }
     if (rank == 0) {
         puts("ready");
@@ -77,13 +83,11 @@ int main(int argc, char **argv)
     }
     while (strcmp(argv[1], "forever") == 0) {
         usleep(50000);
-        meet_others();
+        meet_others(others);
     }
     if (rank == 1)
         meet_fate(argv[1]);
-    meet_others();
-    /* Without a pause, MPICH 4 may hang in MPI_Finalize across nodes. */
-    usleep(100000);
+    meet_others(others);
     MPI_Finalize();
     return 0;
 }
