@@ -24,7 +24,7 @@ int64_t time_limit_from_environment(void)
 }
 
 /* The end time will not do: a job that is being ended has its actual end. */
-static int64_t read_answer(const char *text)
+int64_t time_limit_parse(const char *text)
 {
     int64_t start_ns = read_instant(text);
     const char *limit = strchr(text, ' ');
@@ -64,7 +64,7 @@ int64_t time_limit_from_slurm(void)
         helper_run(&squeue, NULL, &answer, clock_now_ns() + SQUEUE_PATIENCE_NS,
                    NULL) == 0 &&
         bytes_add(&answer, "", 1) == 0)
-        limit_ns = read_answer((const char *)answer.data.items);
+        limit_ns = time_limit_parse((const char *)answer.data.items);
     ARRAY_CLEAR(&answer.data);
     return limit_ns;
 }
