@@ -47,11 +47,10 @@ def test_stacks_are_whole(site, machine):
 def test_sleep_has_its_stacks(site, machine):
     truth = planted(outcome(machine / "sleeper"))
     folded = site.folded(machine / "sleeper")
-    names = ("in_sleep", "in_poll", "in_bare_call", "under_alloca", "in_read",
-             "on_lock")
-    assert sum(seconds(folded, "_start", name, asleep=True)
-               for name in names) == pytest.approx(
-        sum(truth[name] for name in names), rel=0.25)
+    for name in ("in_sleep", "in_poll", "in_bare_call", "under_alloca",
+                 "in_read", "on_lock"):
+        assert seconds(folded, "_start", name, asleep=True) == pytest.approx(
+            truth[name], abs=0.15), name
     assert not any("[truncated]" in stack and stack[-1] == "[off-cpu]"
                    for stack in folded)
 
