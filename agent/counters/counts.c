@@ -82,6 +82,14 @@ static void open_thread(pid_t tid, void *context)
     }
 }
 
+static void refuse_all(struct counts *counts)
+{
+    for (size_t i = 0; i < counts->count; i++)
+        counts->tallies[i].refusal =
+            (struct refusal){.status = COUNTER_NOT_COUNTED,
+                             .why = "its count was lost with the agent"};
+}
+
 static int choose_events(struct counts *counts, const struct options *options)
 {
     if (events_from_options(&counts->asked, options, NULL) < 0 ||
@@ -130,7 +138,7 @@ static void warn(const struct counts *counts, bool sampled,
             warnings_add(warnings, "event_missing", "%s is not counted: %s%s",
                          tally->event->name, tally->refusal.why,
                          sampled && event_is_cycles(tally->event)
-                             ? "; its samples show CPU time instead"
+                             ? "; " TIME_STANDS_IN
                              : "");
     }
 }
@@ -145,11 +153,14 @@ struct counts *counts_create(const struct target *target, bool attached,
         return NULL;
     }
     counts->attached = attached;
-    if (attached)
+    if (target->late)
+        refuse_all(counts);
+    else if (attached)
         procfs_each(target->pid, open_thread, counts);
     else
         open_thread(target->pid, counts);
-    warn(counts, !target->options->stat, warnings);
+    if (!target->late)
+        warn(counts, !target->options->stat, warnings);
     return counts;
 }
 

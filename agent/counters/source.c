@@ -44,7 +44,7 @@ static void read_plugins(struct counting *counting)
     size_t count;
     const pid_t *pids = family_pids(counting->family, &count);
 
-    if (count > 0)
+    if (count > 0 && !counting->target->late)
         plugins_read(counting->plugins, pids, count);
 }
 
@@ -75,7 +75,10 @@ static void *create(const struct target *target, bool attached,
     counting->plugins = plugins_create(HPCPROF_SCOPE_RANK, warnings);
     if (!counting->family || !counting->plugins)
         goto fail;
-    if (target->options->delay_s <= 0)
+    /* A late agent has only the totals of the whole run. */
+    if (target->late)
+        counting->measuring = true;
+    else if (target->options->delay_s <= 0)
         start_measuring(counting);
     counting->interval_ns = FIRST_INTERVAL_NS;
     counting->next_ns = clock_now_ns() + FIRST_INTERVAL_NS;

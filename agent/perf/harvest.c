@@ -230,6 +230,11 @@ void harvest_stop(struct harvest *harvest)
     harvest_poll(harvest);
 }
 
+const struct harvest_plan *harvest_plan_of(const struct harvest *harvest)
+{
+    return &harvest->plan;
+}
+
 const struct calltree *harvest_tree(const struct harvest *harvest)
 {
     return &harvest->tree;

@@ -54,6 +54,7 @@ int64_t harvest_poll(struct harvest *harvest);
 /* Stop sampling, and hand over the rest. */
 void harvest_stop(struct harvest *harvest);
 
+const struct harvest_plan *harvest_plan_of(const struct harvest *harvest);
 const struct calltree *harvest_tree(const struct harvest *harvest);
 uint64_t harvest_lost(const struct harvest *harvest);
 

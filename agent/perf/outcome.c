@@ -53,7 +53,7 @@ static int add_shortfall(struct rank *rank, struct calltree *tree)
     return add_sample(sampling, heaviest);
 }
 
-int outcome_of_time(const struct harvest *harvest, struct rank *rank,
+static int explain_time(const struct harvest *harvest, struct rank *rank,
                     struct calltree *tree)
 {
     const struct channel *channel = harvest_channel(harvest, NULL);
@@ -117,7 +117,7 @@ static const char *why_no_samples(const struct counter *counter)
     return "no samples: the run was too short (try a higher -F)";
 }
 
-int outcome_of_event(const struct harvest *harvest, const struct event *event,
+static int explain_event(const struct harvest *harvest, const struct event *event,
                      struct rank *rank)
 {
     const struct channel *channel = harvest_channel(harvest, event);
@@ -141,9 +141,22 @@ int outcome_of_event(const struct harvest *harvest, const struct event *event,
         warnings_add(&rank->warnings, "event_unsampled",
                      "%s is counted, but not sampled: %s%s", event->name,
                      channel->refusal.why,
-                     stands_in ? "; its samples show CPU time instead" : "");
+                     stands_in ? "; " TIME_STANDS_IN : "");
     snprintf(note, sizeof(note), "%s: %s",
-             stands_in ? "its samples show CPU time instead" : "no samples",
+             stands_in ? TIME_STANDS_IN : "no samples",
              channel->refusal.why);
     return counter_annotate(counter, note);
+}
+
+int outcome_explain(const struct harvest *harvest, struct rank *rank,
+                    struct calltree *tree)
+{
+    const struct harvest_plan *plan = harvest_plan_of(harvest);
+
+    if (plan->with_time && explain_time(harvest, rank, tree) < 0)
+        return -1;
+    ARRAY_EACH (event, &plan->events->list)
+        if (explain_event(harvest, event, rank) < 0)
+            return -1;
+    return 0;
 }

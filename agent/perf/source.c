@@ -38,7 +38,7 @@ static void *perf_create(const struct target *target, struct warnings *warnings)
     const struct options *options = target->options;
     struct perf_sampling *perf;
 
-    if (!target->sampled ||
+    if (!target->sampled || target->late ||
         (target->preloaded && options->events.list.count == 0))
         return NULL;
     perf = calloc(1, sizeof(*perf));
@@ -86,14 +86,9 @@ static int perf_snapshot(void *self, struct rank *rank, struct calltree *tree)
     status = paths ? ledger_write(&perf->ledger, paths, rank) : -1;
     free(paths);
     rank->sampling.lost += harvest_lost(perf->harvest);
-    if (status == 0)
-        status = warnings_add_all(&rank->warnings, perf->warnings);
-    if (status == 0 && !perf->target->preloaded)
-        status = outcome_of_time(perf->harvest, rank, tree);
-    ARRAY_EACH (event, &perf->events.list)
-        if (status == 0)
-            status = outcome_of_event(perf->harvest, event, rank);
-    return status;
+    if (status < 0 || warnings_add_all(&rank->warnings, perf->warnings) < 0)
+        return -1;
+    return outcome_explain(perf->harvest, rank, tree);
 }
 
 const struct source source_perf = {

@@ -33,10 +33,11 @@ def test_stat_agrees_with_perf_stat_children_included(site, costs, user):
             "task-clock,page-faults"]
     if site.run(*perf, "true", status=None).returncode != 0:
         pytest.skip("perf stat does not work here")
+    os.mkfifo(site.directory / "gate")
+    (site.directory / "gate").chmod(0o666)
     # perf attaches to the waiting shell, and so leaves hpcprof itself out.
     job = site.start(*words_for(user), site.hpcprof, "--stat", "sh", "-c",
                      f"echo $$; read go < gate; {script}; echo done")
-    os.mkfifo(site.directory / "gate", 0o666)
     pid = job.stdout.readline().strip()
     watch = site.run(*perf, "-p", pid, "--", "sh", "-c",
                      f"echo > gate; while [ -d /proc/{pid} ]; do sleep .05; "
@@ -102,4 +103,4 @@ def test_a_wrapper_scripts_binding_is_not_the_ranks(site, costs):
     cpu = max(os.sched_getaffinity(0))
     site.run(site.hpcprof, "--stat", "sh", "-c",
              f"{need('taskset')} -c {cpu} {costs} spin 0.2; true")
-    assert site.json()["ranks"][0]["placement"]["cpus"] == str(cpu)
+    assert site.json()["ranks"][0]["cpus"] == str(cpu)

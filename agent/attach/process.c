@@ -1,0 +1,121 @@
+/* process.c - one attached process: its counts and its sleeping threads. */
+#include "agent/attach/process.h"
+
+#include <stdlib.h>
+
+#include "agent/counters/source.h"
+#include "common/shipping/wait.h"
+
+#define LIFE_CHECK_NS (100 * NS_PER_MS)
+
+static const struct source *const sources[PROCESS_SOURCES] = {&source_counters,
+                                                              &source_sampling};
+
+static bool is_alive(pid_t pid)
+{
+    struct process_stat stat;
+
+    return procfs_process(pid, &stat) && !stat.ended;
+}
+
+int process_find(struct process *process, const char *id, struct error *err)
+{
+    char *end;
+    long pid = strtol(id, &end, 10);
+    clockid_t clock;
+
+    if (end == id || (*end && *end != ',') || pid <= 0 || pid > INT32_MAX)
+        return error_set(err, "-p takes process ids, not '%s'", id);
+    if (!stranger_identify(&process->stranger, (pid_t)pid) ||
+        !is_alive((pid_t)pid))
+        return error_set(err, "no process %ld is running on this node", pid);
+    /* Only a process has this clock. */
+    if (clock_getcpuclockid((pid_t)pid, &clock) != 0)
+        return error_set(err, "%ld is a thread; give its process's id", pid);
+    return 0;
+}
+
+void process_start(struct process *process, const struct options *options,
+                   uint32_t rank)
+{
+    const struct ranklist *chosen = &options->sample_ranks;
+
+    process->target = (struct target){
+        .options = options,
+        .pid = process->stranger.pid,
+        .sampled = !options->stat &&
+                   (chosen->ranges.count == 0 || ranklist_has(chosen, rank)),
+        .why_not_preloaded = "it was attached to",
+        .rank = rank,
+        .measure_from_ns = clock_now_ns()};
+    process->states[0] = counters_attach(&process->target, &process->warnings);
+    process->states[1] =
+        source_sampling.create(&process->target, &process->warnings);
+}
+
+void process_clear(struct process *process)
+{
+    for (size_t i = 0; i < PROCESS_SOURCES; i++)
+        if (process->states[i])
+            sources[i]->destroy(process->states[i]);
+    warnings_clear(&process->warnings);
+    ledger_clear(&process->ledger);
+}
+
+static struct gauge read_gauge(struct process *process, int64_t now_ns)
+{
+    struct gauge gauge;
+
+    schema_init(&gauge_schema, &gauge);
+    gauge.at_ns = now_ns;
+    if (process->states[0])
+        source_counters.gauge(process->states[0], &gauge);
+    return gauge;
+}
+
+int64_t process_poll(struct process *process, int64_t now_ns)
+{
+    int64_t next_ns;
+
+    if (process->ended_ns)
+        return NEVER;
+    if (process->timeline.due_ns <= now_ns) {
+        struct gauge gauge = read_gauge(process, now_ns);
+
+        timeline_add(&process->timeline, &gauge);
+    }
+    if (process->check_ns <= now_ns) {
+        process->check_ns = now_ns + LIFE_CHECK_NS;
+        /* Its parent may reap it at any time, and its account with it. */
+        read_gauge(process, now_ns);
+        if (!is_alive(process->target.pid))
+            process->ended_ns = now_ns;
+    }
+    next_ns = earlier(process->check_ns, process->timeline.due_ns);
+    for (size_t i = 0; i < PROCESS_SOURCES; i++) {
+        if (!process->states[i])
+            continue;
+        if (process->due_ns[i] <= now_ns)
+            process->due_ns[i] = sources[i]->poll(process->states[i], now_ns);
+        next_ns = earlier(next_ns, process->due_ns[i]);
+    }
+    return process->ended_ns ? NEVER : next_ns;
+}
+
+int process_snapshot(struct process *process, int64_t now_ns, struct rank *rank,
+                     struct calltree *tree)
+{
+    struct gauge last;
+
+    rank->start_ns = process->target.measure_from_ns;
+    rank->observed_ns = process->ended_ns ? process->ended_ns : now_ns;
+    for (size_t i = 0; i < PROCESS_SOURCES; i++)
+        if (process->states[i] &&
+            sources[i]->snapshot(process->states[i], rank, tree) < 0)
+            return -1;
+    last = read_gauge(process, rank->observed_ns);
+    if (stranger_describe(&process->stranger, rank) < 0 ||
+        timeline_copy(&process->timeline, &last, rank) < 0)
+        return -1;
+    return warnings_add_all(&rank->warnings, &process->warnings);
+}
