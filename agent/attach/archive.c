@@ -11,6 +11,7 @@
 #include "common/shipping/names.h"
 #include "common/shipping/protocol.h"
 #include "common/shipping/result.h"
+#include "common/shipping/roster.h"
 
 struct archive {
     const struct options *options;
@@ -149,8 +150,10 @@ int archive_close(struct archive *archive)
         say("warning: %s", err.text);
         closing.blocks = &archive->blocks;
     }
-    if (archive->result.directory[0])
+    if (archive->result.directory[0]) {
         closing.directory = archive->result.directory;
+        roster_remove(closing.directory, archive->identity.key);
+    }
     closing.deadline_ns =
         clock_now_ns() + closing_span_ns(options, archive->profile.launch.size);
     return closing_merge(&closing);

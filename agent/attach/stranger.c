@@ -51,15 +51,10 @@ bool stranger_identify(struct stranger *stranger, pid_t pid)
     snprintf(stranger->program, sizeof(stranger->program), "%s", stat.name);
     lengthen_name(stranger);
     stranger->is_kernel = stat.is_kernel;
-    if (!identity_of(&identity, read_words(pid, "environ")))
+    if (!identity_of(&identity, read_words(pid, "environ"), pid))
         return true;
     stranger->rank = identity.rank;
-    /* Where the variables name no job, the ranks' common parent does. */
-    if (strcmp(identity.id, identity.launcher) == 0)
-        snprintf(stranger->job, sizeof(stranger->job), "%s-%d", identity.id,
-                 stat.parent);
-    else
-        snprintf(stranger->job, sizeof(stranger->job), "%s", identity.id);
+    snprintf(stranger->job, sizeof(stranger->job), "%s", identity.id);
     return true;
 }
 

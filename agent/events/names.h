@@ -23,6 +23,9 @@ extern const struct catalogue catalogue_pmu;         /* those in sysfs */
 extern const struct catalogue catalogue_tracepoints; /* SYSTEM:NAME */
 extern const struct catalogue catalogue_pfm;         /* libpfm4's */
 
+/* Whether libpfm4 was there for the build, and is there now. */
+bool pfm_available(void);
+
 /* Whether the kernel's list of tracepoints can be read. */
 bool tracepoints_visible(void);
 

@@ -53,6 +53,16 @@ static void pfm_unload(struct pfm *pfm)
     dlclose(pfm->library);
 }
 
+bool pfm_available(void)
+{
+    struct pfm pfm;
+
+    if (!pfm_load(&pfm, false))
+        return false;
+    pfm_unload(&pfm);
+    return true;
+}
+
 static bool encode(const struct pfm *pfm, const char *name, struct event *event)
 {
     struct perf_event_attr attr = {0};
@@ -153,6 +163,11 @@ static void pfm_each(name_visitor visit, void *context)
     pfm_unload(&pfm);
 }
 #else
+bool pfm_available(void)
+{
+    return false;
+}
+
 static bool pfm_find(const char *name, struct event *event)
 {
     (void)name;

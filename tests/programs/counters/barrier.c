@@ -1,5 +1,6 @@
 /* barrier.c - rank 0 computes for 0.3 s while the others wait for it. */
 #include <mpi.h>
+#include <stdio.h>
 
 __attribute__((noinline)) static void spin(void)
 {
@@ -17,6 +18,10 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (argc > 1 && rank == 0) {
+        puts("started");
+        fflush(stdout);
+    }
     while (rounds-- > 0) {
         if (rank == 0)
             spin();
