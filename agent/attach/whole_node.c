@@ -215,7 +215,7 @@ static void warn(const struct whole_node *node, struct warnings *warnings)
         const struct channel *channel = harvest_channel(node->harvest, event);
 
         if (!channel->is_open)
-            warnings_add(warnings, "event_missing", "%s is not counted: %s%s",
+            warnings_add(warnings, "event_missing", "cannot count %s: %s%s",
                          event->name, channel->refusal.why,
                          event_is_cycles(event) ? "; " TIME_STANDS_IN : "");
     }

@@ -119,28 +119,51 @@ static const struct tally *tally_of(const struct counts *counts,
     return NULL;
 }
 
+static bool is_missing(const struct tally *tally)
+{
+    return tally->fds.count == 0 && !event_is_accounted(tally->event);
+}
+
+/* One warning for all that are missing for this reason. */
+static void warn_of_reason(const struct counts *counts, const char *why,
+                           bool sampled, struct warnings *warnings)
+{
+    bool stands_in = false;
+    char names[256] = "";
+
+    for (size_t i = 0; i < counts->asked.list.count; i++) {
+        const struct tally *tally = &counts->tallies[i];
+        size_t used = strlen(names);
+
+        if (!is_missing(tally) || strcmp(tally->refusal.why, why) != 0)
+            continue;
+        snprintf(names + used, sizeof(names) - used, "%s%s", used ? ", " : "",
+                 tally->event->name);
+        stands_in |= sampled && event_is_cycles(tally->event);
+    }
+    warnings_add(warnings, "event_missing", "cannot count %s: %s%s", names, why,
+                 stands_in ? "; " TIME_STANDS_IN : "");
+}
+
 static void warn(const struct counts *counts, bool sampled,
                  struct warnings *warnings)
 {
     const struct tally *clock = tally_of(counts, "task-clock");
+    bool stands_in = false;
 
-    if (clock && clock->refusal.why[0] && clock->refusal.code != ESRCH) {
-        warnings_add(warnings, WARNING_NO_PERF,
-                     "no hardware counters, and no samples of events or of "
-                     "static programs: %s",
-                     clock->refusal.why);
+    if (!clock || !clock->refusal.why[0] || clock->refusal.code == ESRCH) {
+        for (size_t i = 0; i < counts->asked.list.count; i++)
+            if (is_missing(&counts->tallies[i]))
+                warn_of_reason(counts, counts->tallies[i].refusal.why, sampled,
+                               warnings);
         return;
     }
-    for (size_t i = 0; i < counts->asked.list.count; i++) {
-        const struct tally *tally = &counts->tallies[i];
-
-        if (tally->fds.count == 0 && !event_is_accounted(tally->event))
-            warnings_add(warnings, "event_missing", "%s is not counted: %s%s",
-                         tally->event->name, tally->refusal.why,
-                         sampled && event_is_cycles(tally->event)
-                             ? "; " TIME_STANDS_IN
-                             : "");
-    }
+    ARRAY_EACH (event, &counts->asked.list)
+        stands_in |= sampled && event_is_cycles(event);
+    warnings_add(warnings, WARNING_NO_PERF,
+                 "no hardware counters, and no samples of events or of static "
+                 "programs: %s%s",
+                 clock->refusal.why, stands_in ? "; " TIME_STANDS_IN : "");
 }
 
 struct counts *counts_create(const struct target *target, bool attached,

@@ -100,7 +100,7 @@ static const char *explain_failure(const struct event *event, int code)
                "none)";
     case EINVAL:
         return event->follows ? "the kernel cannot fit it into its group"
-                              : "this node cannot measure it for a process";
+                              : "its PMU cannot do that, or only for a whole node";
     case EMFILE:
         return "too many files are open (raise ulimit -n)";
     case EBUSY:

@@ -10,7 +10,7 @@
 /* The code of the one warning for a process that gets no perf events at all. */
 #define WARNING_NO_PERF "no_perf_events"
 
-#define TIME_STANDS_IN "its samples show CPU time instead"
+#define TIME_STANDS_IN "the samples of cycles show CPU time instead"
 
 struct refusal {
     enum counter_status status;

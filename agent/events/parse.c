@@ -54,15 +54,13 @@ static void offer(const char *name, const char *description, void *spelling)
     spelling_offer(spelling, name);
 }
 
-static int refuse_name(const char *name, struct error *err)
+static int refuse_name(const struct spelling *spelling, struct error *err)
 {
-    struct spelling spelling = {.typed = name};
+    const char *name = spelling->typed;
 
-    for (size_t i = 0; i < COUNT_OF(catalogues); i++)
-        catalogues[i]->each(offer, &spelling);
-    if (spelling.best[0])
+    if (spelling->best[0])
         return error_set(err, "unknown event '%s'; did you mean '%s'?", name,
-                         spelling.best);
+                         spelling->best);
     return error_set(err,
                      "unknown event '%s'; '" HPCPROF_COMMAND
                      " list' shows those of this node",
@@ -81,6 +79,7 @@ static bool may_be_tracepoint(const char *name)
 static int look_up(const char *name, struct event *event, struct error *err)
 {
     const char *colon = strchr(name, ':');
+    struct spelling spelling = {.typed = name};
     char stem[EVENT_NAME_BYTES];
 
     for (size_t i = 0; i < COUNT_OF(catalogues); i++)
@@ -92,8 +91,10 @@ static int look_up(const char *name, struct event *event, struct error *err)
                          "event '%s' has an unknown modifier; u, k, h, p and "
                          "D are the usual ones",
                          name);
-    if (!may_be_tracepoint(name) || tracepoints_visible())
-        return refuse_name(name, err);
+    for (size_t i = 0; i < COUNT_OF(catalogues); i++)
+        catalogues[i]->each(offer, &spelling);
+    if (spelling.best[0] || !may_be_tracepoint(name) || tracepoints_visible())
+        return refuse_name(&spelling, err);
     event->lack = "it can only be a tracepoint, and /sys/kernel/tracing is "
                   "not mounted or not readable";
     event->lack_status = COUNTER_NOT_PERMITTED;

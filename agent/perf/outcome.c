@@ -142,9 +142,8 @@ static int explain_event(const struct harvest *harvest, const struct event *even
                      "%s is counted, but not sampled: %s%s", event->name,
                      channel->refusal.why,
                      stands_in ? "; " TIME_STANDS_IN : "");
-    snprintf(note, sizeof(note), "%s: %s",
-             stands_in ? TIME_STANDS_IN : "no samples",
-             channel->refusal.why);
+    snprintf(note, sizeof(note), "%s; %s", channel->refusal.why,
+             stands_in ? TIME_STANDS_IN : "it has no samples");
     return counter_annotate(counter, note);
 }
 

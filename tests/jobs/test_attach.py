@@ -116,8 +116,9 @@ def test_the_whole_node_groups_ranks_and_survives_a_kill(site, program, costs,
     watcher.wait()
     job.terminate()
     rows = site.json()["ranks"]
-    worker, waiter = (row for row in rows
-                      if row["label"].startswith(barrier.name))
+    ranks = [row for row in rows if row["label"].startswith(barrier.name)]
+    assert len(ranks) == 2, [row["label"] for row in ranks]
+    worker, waiter = ranks
     assert worker["label"].endswith("rank 0")
     assert waiter["label"] == worker["label"][:-1] + "1"
     assert waiter["mpi_s"] > 0.5 * waiter["wall_s"]

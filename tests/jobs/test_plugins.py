@@ -3,6 +3,8 @@
 import csv
 import shutil
 
+import pytest
+
 from harness import ROOT, mpirun
 
 
@@ -18,19 +20,20 @@ def test_the_example_builds_and_counts_once_per_node(site, program):
     assert "vm.pgfault" not in site.json()["ranks"][0]["counters"]
     table = site.report("--view", "counters", "--format", "csv")
     row = next(row for row in csv.DictReader(table.splitlines())
-               if row["event"] == "vm.pgfault")
+               if row["name"] == "vm.pgfault")
     assert float(row["sum"]) >= 20000
     assert row["sum"] == row["max"]
 
 
-def test_faulty_plugins_are_named_and_skipped(site, program):
+@pytest.mark.parametrize("reasons", [
+    {"newer": "version 2", "nameless": "does not export", "junk": "junk.so"},
+    {"busy": "the device is busy", "flaky": "went away"},
+], ids=["mismatched", "failing"])
+def test_faulty_plugins_are_named_and_skipped(site, program, reasons):
     library = program("counters/faulty.c", "-shared", "-fPIC")
-    reasons = {"newer": "version 2", "busy": "the device is busy",
-               "flaky": "went away", "nameless": "does not export",
-               "garbage": "garbage.so"}
     for name in reasons:
-        shutil.copy(library, site.directory / f"{name}.so")
-    (site.directory / "garbage.so").write_text("not a library")
+        content = b"no library" if name == "junk" else library.read_bytes()
+        (site.directory / f"{name}.so").write_bytes(content)
     run = site.run(site.hpcprof, "--stat", "echo", "hello",
                    env={"HPCPROF_PLUGIN_PATH": str(site.directory)})
     assert run.stdout == "hello\n"

@@ -150,6 +150,7 @@ static void another_nodes_events_are_valid_but_lacking(void **state)
 static void libpfm_encodes_a_processors_own_names(void **state)
 {
     struct events events;
+    struct error err;
 
     (void)state;
 #if !defined(TEST_PFM) || !defined(__x86_64__)
@@ -158,6 +159,8 @@ static void libpfm_encodes_a_processors_own_names(void **state)
 #endif
     setenv("LIBPFM_FORCE_PMU", "skl", 1);
     events = parsed("MEM_LOAD_RETIRED:L1_MISS:u,mem_load_retired.l2_miss");
+    assert_int_equal(events_parse(&events, "mem_load_retired:l3_mis", &err), -1);
+    assert_contains(err.text, "did you mean 'MEM_LOAD_RETIRED:L3_MISS'");
     unsetenv("LIBPFM_FORCE_PMU");
     assert_null(events.list.items[0].lack);
     assert_int_equal(events.list.items[0].config[0] & 0xffff, 0x08d1);
