@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/counters/guard.h"
 #include "agent/counters/loader.h"
 #include "common/model/counters.h"
 
@@ -21,6 +22,7 @@ struct running {
     struct hpcprof_call call; /* first: take_total gets back here from it */
     struct loaded_plugin loaded;
     void *state;
+    bool absent;
     bool failed;
     bool overflowed;
     ARRAY(struct total) totals;
@@ -69,27 +71,66 @@ static void take_total(struct hpcprof_call *call, const char *counter,
         running->overflowed = true;
 }
 
-static void stop(struct running *running)
+static void call_start(void *context)
 {
+    struct running *running = context;
+    const struct hpcprof_plugin *plugin = running->loaded.plugin;
+
+    running->absent = plugin->probe && plugin->probe(&running->call) < 0;
+    if (running->absent || !plugin->create)
+        return;
+    running->state = plugin->create(&running->call);
+    running->failed = !running->state;
+}
+
+static void call_read(void *context)
+{
+    struct running *running = context;
+
+    running->failed =
+        running->loaded.plugin->read(running->state, &running->call) < 0;
+}
+
+static void call_destroy(void *context)
+{
+    struct running *running = context;
+
     if (running->state && running->loaded.plugin->destroy)
         running->loaded.plugin->destroy(running->state);
+}
+
+/* Returns false, after a warning, if the plugin failed. */
+static bool attempt(struct plugins *plugins, struct running *running,
+                    void (*call)(void *running))
+{
+    int crash;
+
+    running->call.why[0] = '\0';
+    crash = guard_run(call, running);
+    if (crash) {
+        snprintf(running->call.why, sizeof(running->call.why),
+                 "it crashed (%s)", strsignal(crash));
+        running->state = NULL;
+        running->failed = true;
+    }
+    if (running->failed) {
+        warn(plugins, running->loaded.name, running->call.why);
+        ARRAY_CLEAR(&running->totals);
+    }
+    return !running->failed;
+}
+
+static void stop(struct running *running)
+{
+    guard_run(call_destroy, running);
     dlclose(running->loaded.library);
     ARRAY_CLEAR(&running->totals);
 }
 
 static bool start(struct plugins *plugins, struct running *running)
 {
-    const struct hpcprof_plugin *plugin = running->loaded.plugin;
-
-    if (plugin->scope != plugins->scope ||
-        (plugin->probe && plugin->probe(&running->call) < 0))
-        return false;
-    if (!plugin->create)
-        return true;
-    running->state = plugin->create(&running->call);
-    if (!running->state)
-        warn(plugins, plugin->name, running->call.why);
-    return running->state != NULL;
+    return running->loaded.plugin->scope == plugins->scope &&
+           attempt(plugins, running, call_start) && !running->absent;
 }
 
 static void adopt(const struct loaded_plugin *loaded, const struct error *err,
@@ -143,16 +184,10 @@ void plugins_read(struct plugins *plugins, const pid_t *pids, size_t pid_count)
             continue;
         running->call.pids = pids;
         running->call.pid_count = pid_count;
-        running->call.why[0] = '\0';
-        if (running->loaded.plugin->read(running->state, &running->call) < 0) {
-            warn(plugins, running->loaded.name, running->call.why);
-            running->failed = true;
-            ARRAY_CLEAR(&running->totals);
-        } else if (running->overflowed) {
+        if (attempt(plugins, running, call_read) && running->overflowed)
             warnings_add(plugins->warnings, "plugin_too_large",
                          "only the first %d counters of plugin %s are kept",
                          PLUGIN_MOST_COUNTERS, running->loaded.name);
-        }
     }
 }
 

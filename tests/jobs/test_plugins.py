@@ -27,7 +27,7 @@ def test_the_example_builds_and_counts_once_per_node(site, program):
 
 @pytest.mark.parametrize("reasons", [
     {"newer": "version 2", "nameless": "does not export", "junk": "junk.so"},
-    {"busy": "the device is busy", "flaky": "went away"},
+    {"busy": "the device is busy", "flaky": "went away", "wild": "crashed"},
 ], ids=["mismatched", "failing"])
 def test_faulty_plugins_are_named_and_skipped(site, program, reasons):
     library = program("counters/faulty.c", "-shared", "-fPIC")

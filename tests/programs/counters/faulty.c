@@ -19,6 +19,19 @@ static int fail_later(void *state, struct hpcprof_call *call)
     return calls++ > 0 ? -1 : 0;
 }
 
+static int crash(void *state, struct hpcprof_call *call)
+{
+    (void)call;
+    return *(volatile int *)state;
+}
+
+const struct hpcprof_plugin hpcprof_plugin_wild = {
+    .abi = HPCPROF_PLUGIN_ABI,
+    .scope = HPCPROF_SCOPE_RANK,
+    .name = "wild",
+    .read = crash,
+};
+
 const struct hpcprof_plugin hpcprof_plugin_newer = {
     .abi = HPCPROF_PLUGIN_ABI + 1,
 };
