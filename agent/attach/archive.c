@@ -89,8 +89,8 @@ static int finish_ranks(struct archive *archive, int64_t next_ns)
         rank->agent_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) /
                              (int64_t)profile->ranks.count;
         rank->host = strdup(name_of_host());
-        status =
-            rank->host ? node_meter_place(archive->meter, &rank->placement) : -1;
+        status = rank->host ? node_meter_place(archive->meter, &rank->placement)
+                            : -1;
     }
     free(paths);
     return status;
@@ -108,7 +108,8 @@ static int encode(struct archive *archive, int64_t next_ns, struct error *err)
     archive->blocks.data.count = 0;
     schema_clear(&node_schema, node);
     node->host = strdup(name_of_host());
-    if (!node->host || archive->subject->snapshot(archive->state, profile) < 0 ||
+    if (!node->host ||
+        archive->subject->snapshot(archive->state, profile) < 0 ||
         node_meter_read(archive->meter, node) < 0 ||
         finish_ranks(archive, next_ns) < 0)
         return error_set(err, "out of memory");

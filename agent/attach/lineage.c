@@ -50,12 +50,12 @@ void lineage_prune(struct lineage **table)
     struct lineage *entry;
     struct lineage *next;
 
-    HASH_ITER (hh, *table, entry, next)
-        if (entry->ended) {
-            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): misreads uthash */
-            HASH_DEL(*table, entry);
-            free(entry);
-        }
+    HASH_ITER(hh, *table, entry, next)
+    if (entry->ended) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): misreads uthash */
+        HASH_DEL(*table, entry);
+        free(entry);
+    }
 }
 
 void lineage_clear(struct lineage **table)

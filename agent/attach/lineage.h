@@ -11,9 +11,10 @@
 /* A pointer to one of these, NULL at first, is the whole table. */
 struct lineage {
     pid_t pid;
-    void *row;     /* the caller's */
-    char name[16]; /* known even if the process is gone before it is looked at */
-    bool is_new;   /* it began during the measurement */
+    void *row; /* the caller's */
+    char
+        name[16]; /* known even if the process is gone before it is looked at */
+    bool is_new;  /* it began during the measurement */
     bool ended;
     struct stranger who; /* these two are the caller's as well */
     int64_t cpu_ns;

@@ -1,4 +1,5 @@
-/* processes.c - the subject of -p: some processes, and those that they start. */
+/* processes.c - the subject of -p: some processes, and those that they start.
+ */
 #include <string.h>
 
 #include "agent/attach/lineage.h"
@@ -167,7 +168,8 @@ static int processes_snapshot(void *self, struct profile *profile)
     if (processes->harvest) {
         harvest_poll(processes->harvest);
         harvest_warn(processes->harvest, &profile->warnings);
-        paths = calltree_absorb(&profile->tree, harvest_tree(processes->harvest));
+        paths =
+            calltree_absorb(&profile->tree, harvest_tree(processes->harvest));
         status = paths ? 0 : -1;
     }
     lineage_prune(&processes->lineage);

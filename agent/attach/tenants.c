@@ -1,4 +1,5 @@
-/* tenants.c - the rows of a whole node's result, which are bounded in number. */
+/* tenants.c - the rows of a whole node's result, which are bounded in number.
+ */
 #include "agent/attach/tenants.h"
 
 #include <stdlib.h>
@@ -50,7 +51,8 @@ struct tenant *tenants_admit(struct tenants *tenants, struct stranger who,
     if (who.is_kernel)
         who = (struct stranger){.program = "kernel threads"};
     tenant = find(tenants, &who);
-    if (!tenant && count >= (who.job[0] ? MOST_FOR_RANKS : MOST_FOR_PROCESSES)) {
+    if (!tenant &&
+        count >= (who.job[0] ? MOST_FOR_RANKS : MOST_FOR_PROCESSES)) {
         who.pid = 0;
         who.job[0] = '\0';
         tenant = find(tenants, &who);

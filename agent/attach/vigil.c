@@ -119,7 +119,8 @@ static void watch(struct vigil *vigil, struct archive *archive)
 
     if (end_ns == NEVER && !vigil->command && !options->quiet)
         say("measuring until Ctrl-C");
-    while (rest_until(vigil, earlier(next_ns, earlier(checkpoint_ns, end_ns)))) {
+    while (
+        rest_until(vigil, earlier(next_ns, earlier(checkpoint_ns, end_ns)))) {
         int64_t now_ns = clock_now_ns();
 
         next_ns = vigil->subject->poll(vigil->state, now_ns);

@@ -178,8 +178,8 @@ static int add_estimate(const struct whole_node *node,
     counter->status = channel->refusal.status;
     if (channel->is_open)
         reading_scale(reading, counter);
-    return counter_annotate(counter,
-                            channel->is_open ? ESTIMATED : channel->refusal.why);
+    return counter_annotate(counter, channel->is_open ? ESTIMATED
+                                                      : channel->refusal.why);
 }
 
 static int add_rank(const struct whole_node *node, const struct tenant *tenant,

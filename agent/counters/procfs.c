@@ -1,4 +1,5 @@
-/* procfs.c - what the kernel says of a process or thread, without privileges. */
+/* procfs.c - what the kernel says of a process or thread, without privileges.
+ */
 #include "agent/counters/procfs.h"
 
 #include <dirent.h>

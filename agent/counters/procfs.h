@@ -1,4 +1,5 @@
-/* procfs.h - what the kernel says of a process or thread, without privileges. */
+/* procfs.h - what the kernel says of a process or thread, without privileges.
+ */
 #ifndef HPCPROF_COUNTERS_PROCFS_H
 #define HPCPROF_COUNTERS_PROCFS_H
 

@@ -84,12 +84,12 @@ static void forget_ended(struct thread_totals *totals)
     struct seen_thread *thread;
     struct seen_thread *next;
 
-    HASH_ITER (hh, totals->seen, thread, next)
-        if (thread->round != totals->round) {
-            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): misreads uthash */
-            HASH_DEL(totals->seen, thread);
-            free(thread);
-        }
+    HASH_ITER(hh, totals->seen, thread, next)
+    if (thread->round != totals->round) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): misreads uthash */
+        HASH_DEL(totals->seen, thread);
+        free(thread);
+    }
 }
 
 void thread_totals_update(struct thread_totals *totals, const pid_t *pids,

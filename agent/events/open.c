@@ -99,8 +99,9 @@ static const char *explain_failure(const struct event *event, int code)
         return "this node has no such counter (virtual machines often have "
                "none)";
     case EINVAL:
-        return event->follows ? "the kernel cannot fit it into its group"
-                              : "its PMU cannot do that, or only for a whole node";
+        return event->follows
+                   ? "the kernel cannot fit it into its group"
+                   : "its PMU cannot do that, or only for a whole node";
     case EMFILE:
         return "too many files are open (raise ulimit -n)";
     case EBUSY:

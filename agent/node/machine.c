@@ -110,10 +110,10 @@ int machine_place(const struct machine *machine, struct placement *placement)
     int status = cpus ? 0 : -1;
 
     if (cpus && hwloc_bitmap_list_sscanf(cpus, placement->cpus) == 0)
-        status = list_holders(machine, HWLOC_OBJ_CORE, cpus,
-                              &placement->cores) |
-                 list_holders(machine, HWLOC_OBJ_NUMANODE, cpus,
-                              &placement->numa_nodes);
+        status =
+            list_holders(machine, HWLOC_OBJ_CORE, cpus, &placement->cores) |
+            list_holders(machine, HWLOC_OBJ_NUMANODE, cpus,
+                         &placement->numa_nodes);
     hwloc_bitmap_free(cpus);
     return status;
 }

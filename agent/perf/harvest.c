@@ -65,9 +65,8 @@ static int open_channels(struct harvest *harvest)
 {
     const struct harvest_plan *plan = &harvest->plan;
     struct channels *channels = &harvest->channels;
-    pid_t bound = plan->pid_count == 1 && plan->reach == REACH_HELD
-                      ? plan->pids[0]
-                      : 0;
+    pid_t bound =
+        plan->pid_count == 1 && plan->reach == REACH_HELD ? plan->pids[0] : 0;
 
     channels->reach = plan->reach;
     channels->rate_hz = plan->rate_hz;
@@ -95,11 +94,11 @@ struct harvest *harvest_create(const struct harvest_plan *plan)
     if (!harvest)
         return NULL;
     harvest->plan = *plan;
-    harvest->clock = (struct event){
-        .name = "CPU time",
-        .type = PERF_TYPE_SOFTWARE,
-        .config = {plan->reach == REACH_NODE ? PERF_COUNT_SW_CPU_CLOCK
-                                                  : PERF_COUNT_SW_TASK_CLOCK}};
+    harvest->clock = (struct event){.name = "CPU time",
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = {plan->reach == REACH_NODE
+                                                   ? PERF_COUNT_SW_CPU_CLOCK
+                                                   : PERF_COUNT_SW_TASK_CLOCK}};
     harvest->unwinder = unwinder_create();
     if (calltree_init(&harvest->tree) < 0 || !harvest->unwinder ||
         open_channels(harvest) < 0) {
@@ -120,7 +119,7 @@ void harvest_destroy(struct harvest *harvest)
 }
 
 const struct channel *harvest_channel(const struct harvest *harvest,
-                                       const struct event *event)
+                                      const struct event *event)
 {
     ARRAY_EACH (channel, &harvest->channels.list)
         if (channel->event == (event ? event : &harvest->clock))

@@ -46,7 +46,7 @@ void harvest_destroy(struct harvest *harvest);
 
 /* How one of the plan's events fares, or with NULL, time. */
 const struct channel *harvest_channel(const struct harvest *harvest,
-                                       const struct event *event);
+                                      const struct event *event);
 
 /* Hand over the samples so far. Returns when to be called next. */
 int64_t harvest_poll(struct harvest *harvest);

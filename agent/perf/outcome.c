@@ -54,7 +54,7 @@ static int add_shortfall(struct rank *rank, struct calltree *tree)
 }
 
 static int explain_time(const struct harvest *harvest, struct rank *rank,
-                    struct calltree *tree)
+                        struct calltree *tree)
 {
     const struct channel *channel = harvest_channel(harvest, NULL);
     struct sampling *sampling = &rank->sampling;
@@ -117,8 +117,8 @@ static const char *why_no_samples(const struct counter *counter)
     return "no samples: the run was too short (try a higher -F)";
 }
 
-static int explain_event(const struct harvest *harvest, const struct event *event,
-                     struct rank *rank)
+static int explain_event(const struct harvest *harvest,
+                         const struct event *event, struct rank *rank)
 {
     const struct channel *channel = harvest_channel(harvest, event);
     uint32_t number = rank_event_number(rank, event);
@@ -137,7 +137,8 @@ static int explain_event(const struct harvest *harvest, const struct event *even
     if (stands_in && borrow_time(rank, number) < 0)
         return -1;
     /* What cannot be counted either has had its warning. */
-    if (!isnan(counter->value) && !warnings_has(&rank->warnings, WARNING_NO_PERF))
+    if (!isnan(counter->value) &&
+        !warnings_has(&rank->warnings, WARNING_NO_PERF))
         warnings_add(&rank->warnings, "event_unsampled",
                      "%s is counted, but not sampled: %s%s", event->name,
                      channel->refusal.why,

@@ -84,7 +84,8 @@ int rings_open(struct rings *rings, pid_t pid, struct refusal *refusal)
 
     find_cpus(&cpus, pid);
     rings->bytes = wanted_bytes(&cpus);
-    while ((status = open_some(rings, &cpus, true, rings->bytes, refusal)) < 0) {
+    while ((status = open_some(rings, &cpus, true, rings->bytes, refusal)) <
+           0) {
         rings_close(rings);
         if (refusal->code != ENOMEM || rings->bytes <= smallest)
             break;

@@ -106,7 +106,7 @@ static const struct {
     const char *word;
     void (*run)(double amount);
 } steps[] = {
-    {"warm", warm_up},         {"spin", spin}, {"touch", touch_pages},
+    {"warm", warm_up},          {"spin", spin}, {"touch", touch_pages},
     {"write", write_kilobytes}, {"nap", nap},   {"hop", hop},
     {"fork", go_on_in_child},
 };

@@ -159,7 +159,8 @@ static void libpfm_encodes_a_processors_own_names(void **state)
 #endif
     setenv("LIBPFM_FORCE_PMU", "skl", 1);
     events = parsed("MEM_LOAD_RETIRED:L1_MISS:u,mem_load_retired.l2_miss");
-    assert_int_equal(events_parse(&events, "mem_load_retired:l3_mis", &err), -1);
+    assert_int_equal(events_parse(&events, "mem_load_retired:l3_mis", &err),
+                     -1);
     assert_contains(err.text, "did you mean 'MEM_LOAD_RETIRED:L3_MISS'");
     unsetenv("LIBPFM_FORCE_PMU");
     assert_null(events.list.items[0].lack);

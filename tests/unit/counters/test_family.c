@@ -1,4 +1,5 @@
-/* test_family.c - the accounts of children, however their parent treats them. */
+/* test_family.c - the accounts of children, however their parent treats them.
+ */
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
