@@ -22,15 +22,13 @@ int process_find(struct process *process, const char *id, struct error *err)
 {
     char *end;
     long pid = strtol(id, &end, 10);
-    clockid_t clock;
 
     if (end == id || (*end && *end != ',') || pid <= 0 || pid > INT32_MAX)
         return error_set(err, "-p takes process ids, not '%s'", id);
     if (!stranger_identify(&process->stranger, (pid_t)pid) ||
         !is_alive((pid_t)pid))
         return error_set(err, "no process %ld is running on this node", pid);
-    /* Only a process has this clock. */
-    if (clock_getcpuclockid((pid_t)pid, &clock) != 0)
+    if (!procfs_is_process((pid_t)pid))
         return error_set(err, "%ld is a thread; give its process's id", pid);
     return 0;
 }

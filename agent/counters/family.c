@@ -7,6 +7,9 @@
 #include "common/base/clock.h"
 #include "common/codec/schema.h"
 
+/* Trying more than these takes longer than listing /proc. */
+#define MOST_IDS_IN_TURN 1024
+
 struct family {
     bool attached;
     /* Side by side. Parents come first: a child that is reaped during a look
@@ -117,7 +120,7 @@ static void consider(pid_t pid, void *context)
     struct process_stat stat;
 
     if ((pid > search->after_id || (wrapped && pid <= search->last_id)) &&
-        !is_among(family, family->pids.count, pid) &&
+        procfs_is_process(pid) && !is_among(family, family->pids.count, pid) &&
         procfs_process(pid, &stat) &&
         is_among(family, family->pids.count, stat.parent))
         add_member(family, pid, &stat);
@@ -131,9 +134,13 @@ static void find_children(struct family *family)
     struct search search = {.family = family,
                             .after_id = family->searched_id[0],
                             .last_id = procfs_last_id()};
+    pid_t fresh = search.last_id - search.after_id;
 
-    if (search.last_id != search.after_id || search.last_id < 0)
+    if (search.last_id < 0 || fresh < 0 || fresh > MOST_IDS_IN_TURN)
         procfs_each(0, consider, &search);
+    else
+        for (pid_t id = search.after_id + 1; id <= search.last_id; id++)
+            consider(id, &search);
     family->searched_id[0] = family->searched_id[1];
     family->searched_id[1] = search.last_id;
 }

@@ -129,6 +129,13 @@ bool procfs_migrations(pid_t pid, pid_t tid, int64_t *migrations)
            keyed_number(text, "\nse.nr_migrations", 1, migrations);
 }
 
+bool procfs_is_process(pid_t id)
+{
+    clockid_t clock;
+
+    return clock_getcpuclockid(id, &clock) == 0;
+}
+
 pid_t procfs_last_id(void)
 {
     char text[128];

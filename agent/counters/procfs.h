@@ -37,6 +37,9 @@ bool procfs_memory(pid_t pid, int64_t *peak_rss_bytes, int64_t *swap_bytes);
 bool procfs_thread(pid_t pid, pid_t tid, struct thread_stat *stat);
 bool procfs_migrations(pid_t pid, pid_t tid, int64_t *migrations);
 
+/* Whether the id is in use, and by a process and not one of its threads. */
+bool procfs_is_process(pid_t id);
+
 /* The id that was given out last, or -1. */
 pid_t procfs_last_id(void);
 

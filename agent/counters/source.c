@@ -10,10 +10,10 @@
 
 /* Looks start often, for the sake of short runs, and grow rarer. */
 #define FIRST_INTERVAL_NS (20 * NS_PER_MS)
-#define LAST_INTERVAL_NS (500 * NS_PER_MS)
+#define LAST_INTERVAL_NS NS_PER_S
 
 /* They take at most this fraction of a core, however many threads there are. */
-#define COST_FRACTION 1000
+#define COST_FRACTION 2500
 
 struct counting {
     const struct target *target;
@@ -106,7 +106,6 @@ static void look(struct counting *counting, int64_t now_ns)
     int64_t affordable_ns;
 
     family_update(counting->family);
-    read_plugins(counting);
     affordable_ns =
         (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) * COST_FRACTION;
     counting->interval_ns *= 2;
@@ -196,6 +195,8 @@ static int counting_snapshot(void *self, struct rank *rank,
     else
         family_update(counting->family);
     read_plugins(counting);
+    /* This was a look too. */
+    counting->next_ns = clock_now_ns() + counting->interval_ns;
     accounts = measured(counting);
     rank->placement.cpus = family_cpus(counting->family);
     rank->usage.peak_rss_bytes = accounts.peak_rss_bytes;
