@@ -17,6 +17,9 @@ static void keep_what_is_needed(hwloc_topology_t topology)
                                    HWLOC_TYPE_FILTER_KEEP_ALL);
     hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE,
                                    HWLOC_TYPE_FILTER_KEEP_ALL);
+    /* NUMA domains inside a package hang from these, and take their CPUs. */
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_GROUP,
+                                   HWLOC_TYPE_FILTER_KEEP_STRUCTURE);
     /* The other ranks' CPUs may lie outside this process's cgroup. This is
      * the flag's old name, which every hwloc 2 knows.
      */

@@ -104,7 +104,7 @@ def test_the_whole_node_without_permission_says_what_it_takes(site, program):
 def test_the_whole_node_groups_ranks_and_survives_a_kill(site, program, costs,
                                                          mpi):
     require(site, "The whole node")
-    barrier = site.directory / f"job{os.getpid()}"
+    barrier = site.directory / f"{mpi}{os.getpid()}"
     barrier.symlink_to(program("counters/barrier.c", mpi=mpi))
     job = site.start(*mpirun(2, mpi), "sh", "-c", f"{barrier} forever; true")
     assert job.stdout.readline() == "started\n"
@@ -114,15 +114,14 @@ def test_the_whole_node_groups_ranks_and_survives_a_kill(site, program, costs,
     await_true(lambda: site.json()["job"]["wall_s"] > 1)
     watcher.kill()
     watcher.wait()
-    job.terminate()
     rows = site.json()["ranks"]
     ranks = [row for row in rows if row["label"].startswith(barrier.name)]
     assert len(ranks) == 2, [row["label"] for row in ranks]
     worker, waiter = ranks
     assert worker["label"].endswith("rank 0")
     assert waiter["label"] == worker["label"][:-1] + "1"
-    assert waiter["mpi_s"] > 0.5 * waiter["wall_s"]
-    assert (worker["mpi_s"] or 0) < 0.3 * worker["wall_s"]
+    assert waiter["mpi_s"] > 0.5 * waiter["cpu_s"]
+    assert (worker["mpi_s"] or 0) < 0.3 * worker["cpu_s"]
     mine = next(row for row in rows if row["label"] == f"costs pid {other.pid}")
     assert "spin" in functions(site, "--rank", mine["rank"])
 

@@ -13,7 +13,7 @@ __attribute__((noinline)) static void spin(void)
 
 int main(int argc, char **argv)
 {
-    int rounds = argc > 1 ? 1000 : 1; /* with an argument: until it is killed */
+    int rounds = argc > 1 ? 100 : 1; /* with an argument: for long */
     int rank;
 
     MPI_Init(&argc, &argv);
