@@ -57,7 +57,7 @@ static int conclude(struct assessment *assessment, struct job *job)
     error_set(assessment->err, "out of memory working out the findings");
     status = findings_conclude(assessment->findings, job, &witness);
     if (status == 0)
-        status = tables_choose_trees(assessment->tables, &telling);
+        status = trees_choose(job, &telling);
     if (status == 0 && telling.ranges.count > 0)
         status = each_rank(&witness, &telling, add_tree, assessment->tables);
     ranklist_clear(&telling);

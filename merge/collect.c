@@ -260,6 +260,7 @@ static int add_result(struct pile *pile, const char *directory,
         return out_of_memory(err);
     }
     origin->fd = fd;
+    origin->inode = status.st_ino;
     if (scan_result(pile, fd, err) < 0)
         return error_prefix(err, "cannot read %s", path);
     return 1;

@@ -140,7 +140,8 @@ void directory_tidy(const char *directory)
         return;
     while ((entry = readdir(listing)))
         if (strcmp(entry->d_name, ".open") == 0 ||
-            fnmatch(".roster-*", entry->d_name, 0) == 0)
+            fnmatch(".roster-*", entry->d_name, 0) == 0 ||
+            fnmatch("*" JOURNAL_SUFFIX ".*.tmp", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
 }

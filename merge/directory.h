@@ -18,7 +18,8 @@ int directory_resolve(const char *named, char found[PATH_MAX],
 int directory_join(const char *directory, const char *name, char path[PATH_MAX],
                    struct error *err);
 
-/* Remove the hidden files by which the nodes of a job that is over met. */
+/* Remove the hidden files by which the nodes of a job that is over met, and the
+ * checkpoints that a kill cut short. */
 void directory_tidy(const char *directory);
 
 struct journals {

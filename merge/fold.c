@@ -24,7 +24,7 @@ static int gather(struct pile *pile, const struct fold_request *request,
         return -1;
     if (request->blocks && pile_add_stream(pile, request->blocks, err) < 0)
         return -1;
-    return pile_survey(pile, NULL, err);
+    return pile_survey(pile, request->progress, err);
 }
 
 /* A journal that has changed since it was read has more to tell. */
@@ -54,6 +54,19 @@ static int start_draft(struct draft *draft, const struct pile *pile,
     return -1;
 }
 
+/* Whether another merger has stored a result since the pile was collected. */
+static bool is_overtaken(const struct pile *pile, const char *path)
+{
+    struct stat now;
+
+    if (stat(path, &now) < 0)
+        return false;
+    ARRAY_EACH (origin, &pile->origins)
+        if (origin->fd >= 0 && origin->inode == now.st_ino)
+            return false;
+    return true;
+}
+
 /* 'settled': no rank of the pile will have a later snapshot. */
 static int finish_draft(struct draft *draft, struct pile *pile,
                         const struct job *job, bool settled, struct error *err)
@@ -70,6 +83,11 @@ static int finish_draft(struct draft *draft, struct pile *pile,
     if (result_write_end(cached ? &brief : NULL, &pile->colophon, draft->stream,
                          err) < 0)
         return -1;
+    /* That merger may have removed the journals of the ranks that this lacks.
+     */
+    if ((!settled || job->missing.ranges.count > 0) &&
+        is_overtaken(pile, draft->path))
+        return error_set(err, "another merger has just stored a later one");
     return draft_commit(draft, err);
 }
 
@@ -77,7 +95,7 @@ static struct job *store(struct pile *pile, const struct fold_request *request,
                          size_t first_own, struct error *err)
 {
     const char *directory = request->directories[0];
-    const struct job_query query = {0};
+    const struct job_query query = {.progress = request->progress};
     bool running = !request->closing && pile_is_running(pile, directory);
     bool settled = request->closing ? !pile_is_unended(pile) : !running;
     struct draft draft = {0};

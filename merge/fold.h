@@ -13,7 +13,8 @@ struct fold_request {
      * read. */
     const char *const *directories;
     size_t count;
-    FILE *blocks; /* optional: more blocks of journals */
+    FILE *blocks;                  /* optional: more blocks of journals */
+    void (*progress)(double done); /* optional */
     bool closing; /* the job has just ended, whatever its journals last said */
 };
 

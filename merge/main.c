@@ -9,6 +9,7 @@
 #include "merge/directory.h"
 #include "merge/fold.h"
 #include "merge/report/report.h"
+#include "merge/report/terminal/terminal.h"
 
 #define EXIT_TROUBLE 2
 
@@ -44,6 +45,8 @@ static int fold_and_show(const struct fold_request *request,
     struct error err;
     struct job *job = fold(request, &err);
     int status;
+
+    progress_end();
 
     if (!job)
         return complain(&err);
@@ -101,7 +104,8 @@ static int merge_launches(const char **directories, size_t count)
     int status = 0;
 
     while (count > 0) {
-        struct fold_request request = {.directories = directories, .count = 1};
+        struct fold_request request = {
+            .directories = directories, .count = 1, .progress = progress_show};
 
         for (size_t i = 1; i < count; i++)
             if (fold_is_same_launch(directories[0], directories[i])) {

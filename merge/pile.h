@@ -98,7 +98,12 @@ bool pile_is_running(const struct pile *pile, const char *directory);
 /* Whether some rank was last seen alive. */
 bool pile_is_unended(const struct pile *pile);
 
-/* For the pile's own files. Decoding is safe on several threads at once. */
+/* The rest is for the pile's own files. */
+
+/* Of the work of reading journals, for telling progress. */
+#define SURVEY_SHARE 0.4
+
+/* Safe on several threads at once. */
 int piece_decode(struct pile *pile, const struct piece *piece,
                  const struct schema *schema, void *object, struct error *err);
 

@@ -202,6 +202,7 @@ static int visit(void *context, size_t index, void *item, struct error *err)
 {
     struct stream *stream = context;
     const struct pile_reader *reader = stream->reader;
+    double before = stream->pile->seats.count > 0 ? SURVEY_SHARE : 0;
 
     ARRAY_EACH (rank, &((struct item *)item)->batch.ranks) {
         if (rank->rank <= stream->last_rank ||
@@ -213,7 +214,8 @@ static int visit(void *context, size_t index, void *item, struct error *err)
             return error_set(err, "out of memory at rank %u", rank->rank);
     }
     if (reader->progress)
-        reader->progress((double)(index + 1) / (double)stream->slices.count);
+        reader->progress(before + (1 - before) * (double)(index + 1) /
+                                      (double)stream->slices.count);
     return 0;
 }
 

@@ -7,19 +7,17 @@
 #include "merge/analysis/tally.h"
 #include "merge/pile.h"
 #include "merge/relay.h"
+#include "merge/setting.h"
 #include "merge/waits/waits.h"
 
 #define RANK_FIELDS_MAX 64
-#define WARNINGS_MAX 256
 
 struct survey {
     struct pile *pile;
     void (*progress)(double done);
     struct keys ranks; /* numbered as pile.seats */
-    struct keys hosts; /* numbered as pile.common.nodes */
-    ARRAY(int64_t) nodes_seen_ns;
-    uint32_t launch_rank; /* the lowest that pile.common.launch came with */
-    bool stale;           /* pile.waits has a snapshot that was superseded */
+    struct setting setting;
+    bool stale; /* pile.waits has a snapshot that was superseded */
     bool any_stored;
     char host[256];
     /* A profile whose ranks lack what this pass has no use for. */
@@ -171,84 +169,17 @@ static int offer(struct survey *survey, const struct rank *rank, uint32_t piece,
     return pile->waits && add_calls(rank, pile->waits) == 0 ? 1 : -1;
 }
 
-/* MPMD ranks have different commands, and the lowest rank's is shown. */
-static int adopt_launch(struct survey *survey, const struct profile *profile)
-{
-    struct launch *launch = &survey->pile->common.launch;
-    uint32_t size = launch->size;
-    uint32_t lowest = UINT32_MAX;
-
-    ARRAY_EACH (rank, &profile->ranks)
-        lowest = rank->rank < lowest ? rank->rank : lowest;
-    if (profile->launch.size > size) {
-        size = profile->launch.size;
-        survey->stale |= survey->pile->waits != NULL;
-    }
-    if (lowest < survey->launch_rank) {
-        survey->launch_rank = lowest;
-        schema_clear(&launch_schema, launch);
-        if (schema_copy(&launch_schema, launch, &profile->launch) < 0)
-            return -1;
-    }
-    launch->size = size;
-    return 0;
-}
-
-/* Of several accounts of a node, the one with its latest snapshot counts. */
-static int adopt_node(struct survey *survey, const struct node *node,
-                      int64_t seen_ns)
-{
-    struct profile *common = &survey->pile->common;
-    uint32_t number =
-        node->host ? keys_number(&survey->hosts, NULL, 0, node->host) : 0;
-
-    if (!node->host)
-        return 0;
-    if (number == common->nodes.count) {
-        if (!schema_push(&node_schema, &common->nodes) ||
-            !ARRAY_PUSH(&survey->nodes_seen_ns))
-            return -1;
-    } else if (number == NO_KEY) {
-        return -1;
-    } else if (seen_ns <= survey->nodes_seen_ns.items[number]) {
-        return 0;
-    }
-    survey->nodes_seen_ns.items[number] = seen_ns;
-    schema_clear(&node_schema, &common->nodes.items[number]);
-    return schema_copy(&node_schema, &common->nodes.items[number], node);
-}
-
-static int adopt_context(struct survey *survey, const struct profile *profile)
-{
-    struct warnings *warnings = &survey->pile->common.warnings;
-
-    ARRAY_EACH (node, &profile->nodes) {
-        int64_t seen_ns = 0;
-
-        ARRAY_EACH (rank, &profile->ranks)
-            if (rank->observed_ns > seen_ns &&
-                text_order(rank->host, node->host) == 0)
-                seen_ns = rank->observed_ns;
-        if (adopt_node(survey, node, seen_ns) < 0)
-            return -1;
-    }
-    ARRAY_EACH (warning, &profile->warnings.list)
-        if (warnings->list.count < WARNINGS_MAX && warning->code &&
-            warning->text &&
-            warnings_add(warnings, warning->code, "%s", warning->text) < 0)
-            return -1;
-    return adopt_launch(survey, profile);
-}
-
 static int seat_ranks(struct survey *survey, struct piece *piece,
                       const struct profile *profile)
 {
     struct pile *pile = survey->pile;
     bool stored = piece->block.kind == BLOCK_RANKS;
+    uint32_t size = pile->common.launch.size;
     bool seated = false;
 
-    if (!stored && adopt_context(survey, profile) < 0)
+    if (!stored && setting_add(&survey->setting, profile) < 0)
         return -1;
+    survey->stale |= pile->waits && pile->common.launch.size > size;
     for (uint32_t i = 0; i < profile->ranks.count; i++) {
         int status = offer(survey, &profile->ranks.items[i],
                            (uint32_t)(piece - pile->pieces.items), i);
@@ -281,21 +212,9 @@ static int admit(void *context, size_t index, void *data, struct error *err)
                  ? pile_note_flaw(pile, piece->origin, &item->flaw)
                  : seat_ranks(survey, piece, &item->profile);
     if (survey->progress)
-        survey->progress((double)(index + 1) / (double)pile->pieces.count);
+        survey->progress(SURVEY_SHARE * (double)(index + 1) /
+                         (double)pile->pieces.count);
     return status < 0 ? error_set(err, "out of memory aligning the ranks") : 0;
-}
-
-/* Stored results bring nodes of their own, which journals may supersede. */
-static int index_nodes(struct survey *survey)
-{
-    struct profile stored = {.nodes = survey->pile->common.nodes};
-    int status = 0;
-
-    survey->pile->common.nodes = (__typeof__(stored.nodes)){0};
-    ARRAY_EACH (node, &stored.nodes)
-        status |= adopt_node(survey, node, 0);
-    schema_clear(&profile_schema, &stored);
-    return status;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -304,21 +223,12 @@ static int by_rank(const void *a, const void *b)
                  ((const struct seat *)b)->rank);
 }
 
-static int by_text(const void *left, const void *right)
-{
-    const struct warning *a = left;
-    const struct warning *b = right;
-    int order = text_order(a->code, b->code);
-
-    return order ? order : text_order(a->text, b->text);
-}
-
 static int open_books(struct survey *survey)
 {
     struct pile *pile = survey->pile;
 
     SORT(&pile->seats, by_rank);
-    SORT(&pile->common.warnings.list, by_text);
+
     schema_clear(&books_schema, &pile->colophon.books);
     ARRAY_EACH (seat, &pile->seats) {
         survey->any_stored |= is_stored(pile, seat);
@@ -361,7 +271,9 @@ static int run(struct survey *survey, struct error *err)
         .release = release,
         .context = survey};
 
-    if (index_nodes(survey) < 0)
+    if (setting_init(&survey->setting, &pile->common,
+                     pile->results ? pile->colophon.books.accounts.items[0].rank
+                                   : UINT32_MAX) < 0)
         return error_set(err, "out of memory listing nodes");
     if (relay_run(&relay, err) < 0)
         return -1;
@@ -389,8 +301,7 @@ static bool is_one_result(const struct pile *pile)
 int pile_survey(struct pile *pile, void (*progress)(double done),
                 struct error *err)
 {
-    struct survey survey = {
-        .pile = pile, .progress = progress, .launch_rank = UINT32_MAX};
+    struct survey survey = {.pile = pile, .progress = progress};
     int status;
 
     if (is_one_result(pile))
@@ -398,14 +309,12 @@ int pile_survey(struct pile *pile, void (*progress)(double done),
                                 &pile->stored_warnings) < 0
                    ? error_set(err, "out of memory")
                    : 0;
-    if (pile->results > 0)
-        survey.launch_rank = pile->colophon.books.accounts.items[0].rank + 1;
+
     pile->digest.block.kind = 0;
     gethostname(survey.host, sizeof(survey.host) - 1);
     make_schemas(&survey);
     status = run(&survey, err);
     keys_clear(&survey.ranks);
-    keys_clear(&survey.hosts);
-    ARRAY_CLEAR(&survey.nodes_seen_ns);
+    setting_finish(&survey.setting);
     return status;
 }

@@ -61,6 +61,9 @@ extern const struct part stacks_part;
 extern const struct part trust_part;
 extern const struct part notices_part;
 
+/* Add the rank to job.rank_trees, once job.calls is made. */
+int trees_add(const struct pass *pass, const struct rank *rank);
+
 /* Whether a sample of the rank being added belongs in the tables. */
 static inline bool pass_wants(const struct pass *pass,
                               const struct sample *sample)

@@ -36,7 +36,7 @@ int tables_finish(struct tables *tables, struct error *err);
 const uint32_t *tables_function_map(const struct tables *tables);
 
 /* Choose the ranks for job.rank_trees, and add them once more. */
-int tables_choose_trees(const struct tables *tables, struct ranklist *ranks);
+int trees_choose(const struct job *job, struct ranklist *ranks);
 int tables_add_tree(struct tables *tables, const struct rank *rank);
 
 #endif

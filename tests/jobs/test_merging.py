@@ -73,6 +73,16 @@ def test_journals_outnumber_descriptors(site, synthesise, nodes):
     assert alone["ranks"] == [culprit]
 
 
+@pytest.mark.long
+def test_ranks_dealt_round_the_nodes_merge_in_several_batches(site,
+                                                              synthesise):
+    planted = synthesise("--ranks", 9000, "--cyclic", 1)
+    site.run(site.hpcprof, "merge", "big")
+    report = site.json("big")
+    assert [rank["rank"] for rank in report["ranks"]] == list(range(9000))
+    assert report["findings"][0]["ranks"] == [planted["culprit"]]
+
+
 def test_a_full_disk_costs_the_files_but_not_the_summary(site, synthesise):
     synthesise("--ranks", 4)
     before = sorted((site.directory / "big").iterdir())

@@ -12,7 +12,7 @@
 static const char usage[] =
     "usage: hpcprof-synth --ranks N [--per-node N] [--culprit RANK] [--reduce "
     "N]\n"
-    "                     REAL_RESULT NEW_DIRECTORY\n"
+    "                     [--cyclic 1] REAL_RESULT NEW_DIRECTORY\n"
     "Writes a journal per node, and prints what was planted as JSON. The ranks "
     "of\n"
     "the first --reduce nodes (20) go through a node's reduction, which is "
@@ -122,11 +122,14 @@ static int make_node(struct synth *synth, uint32_t node, struct error *err)
     struct profile profile;
     int status = start_profile(model, &profile);
 
-    for (uint32_t rank = node * model->per_node;
-         status == 0 && rank < model->size && rank / model->per_node == node;
-         rank++)
-        status = reduced ? ship_rank(synth, rank, &profile, err)
-                         : add_rank(model, rank, &profile);
+    for (uint32_t i = 0; status == 0 && i < model->per_node; i++) {
+        uint32_t rank = model->cyclic ? node + i * model_nodes(model)
+                                      : node * model->per_node + i;
+
+        if (rank < model->size)
+            status = reduced ? ship_rank(synth, rank, &profile, err)
+                             : add_rank(model, rank, &profile);
+    }
     if (status == 0)
         status = write_journal(synth, &profile, reduced, err);
     profile_clear(&profile);
@@ -136,7 +139,7 @@ static int make_node(struct synth *synth, uint32_t node, struct error *err)
 static int run(struct synth *synth, const char *real, struct error *err)
 {
     const struct model *model = &synth->model;
-    uint32_t nodes = (model->size - 1) / model->per_node + 1;
+    uint32_t nodes = model_nodes(model);
     double wait_share = 0;
 
     if (model_load(&synth->model, real, err) < 0)
@@ -167,10 +170,11 @@ static bool parse(struct synth *synth, int argc, char **argv)
         {.name = "per-node", .has_arg = required_argument},
         {.name = "culprit", .has_arg = required_argument},
         {.name = "reduce", .has_arg = required_argument},
+        {.name = "cyclic", .has_arg = required_argument},
         {0}};
     struct model *model = &synth->model;
     uint32_t *const values[] = {&model->size, &model->per_node, &model->culprit,
-                                &synth->reduced_nodes};
+                                &synth->reduced_nodes, &model->cyclic};
     int index;
     int found;
 

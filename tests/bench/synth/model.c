@@ -258,13 +258,16 @@ static int make_timeline(struct rank *rank)
 /* Each rank has a core of its own, and each node its own monotonic clock. */
 static int place(const struct model *model, struct rank *rank)
 {
-    uint32_t node = rank->rank / model->per_node;
+    uint32_t node = model->cyclic ? rank->rank % model_nodes(model)
+                                  : rank->rank / model->per_node;
     int64_t wall_ns = to_ns(WINDOW_S + 2 * EDGE_S);
     char host[32];
     char core[16];
 
     snprintf(host, sizeof(host), "node%05u", node);
-    snprintf(core, sizeof(core), "%u", rank->rank % model->per_node);
+    snprintf(core, sizeof(core), "%u",
+             model->cyclic ? rank->rank / model_nodes(model)
+                           : rank->rank % model->per_node);
     rank->start_ns = to_ns(1000 + 1e6 * draw(node, 5));
     rank->start_unix_ns =
         model->real.ranks.items[0].start_unix_ns + to_ns(0.002 * draw(node, 6));

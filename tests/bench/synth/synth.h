@@ -40,9 +40,10 @@ struct model {
     uint32_t size;
     uint32_t per_node;
     uint32_t culprit;
+    uint32_t cyclic; /* whether ranks are dealt round the nodes */
 };
 
-/* Read the real job into a model whose last three members are set. */
+/* Read the real job into a model whose last four members are set. */
 int model_load(struct model *model, const char *directory, struct error *err);
 void model_clear(struct model *model);
 
@@ -55,6 +56,11 @@ double model_work_share(const struct model *model, uint32_t rank);
 
 /* Give a rank the sampled MPI calls that it would have kept. */
 int records_make(const struct model *model, struct rank *rank);
+
+static inline uint32_t model_nodes(const struct model *model)
+{
+    return (model->size - 1) / model->per_node + 1;
+}
 
 /* From 0 to 1, and always the same for the same arguments. */
 static inline double draw(uint64_t a, uint64_t b)

@@ -91,6 +91,38 @@ static void journals_stay_until_no_rank_is_missing(void **state)
     assert_int_equal(fold_all(&directory, 1), 2);
 }
 
+static const char *racing_directory;
+
+static void overtake(double done)
+{
+    const char *directory = racing_directory;
+
+    if (!directory || done < 1)
+        return;
+    racing_directory = NULL;
+    write_rank(directory, "b", "1", 1);
+    assert_int_equal(fold_all(&directory, 1), 2);
+}
+
+static void a_slow_merger_does_not_replace_a_later_result(void **state)
+{
+    const char *directory = *state;
+    struct job *job;
+
+    racing_directory = directory;
+    write_rank(directory, "a", "1", 0);
+    job = fold(&(struct fold_request){.directories = &directory,
+                                      .count = 1,
+                                      .progress = overtake},
+               NULL);
+    require(job);
+    assert_true(warnings_has(&job->warnings, WARNING_NOT_STORED));
+    job_destroy(job);
+    job = load(directory);
+    assert_int_equal(job->ranks.count, 2);
+    job_destroy(job);
+}
+
 static void only_pieces_of_one_launch_are_joined(void **state)
 {
     char paths[3][PATH_MAX];
@@ -196,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(journals_stay_until_no_rank_is_missing),
+        TEST(a_slow_merger_does_not_replace_a_later_result),
         TEST(only_pieces_of_one_launch_are_joined),
         TEST(what_cannot_be_read_is_named_and_kept),
         TEST(a_folder_gives_its_newest_result),
