@@ -151,6 +151,7 @@ static int estimate_party(struct waits *waits, struct party *party)
     double waiting_calls = 0;
     double variance = 0;
     double wait = 0;
+    double rest = 0;
 
     if (!all)
         return -1;
@@ -172,8 +173,12 @@ static int estimate_party(struct waits *waits, struct party *party)
             sides[i].wait = sides[i].passed = 0;
         wait += sides[i].wait;
     }
-    for (size_t i = 0; i < party->tallies.count; i++)
+    for (size_t i = 0; i < party->tallies.count; i++) {
         variance += all[i].variance;
+        rest += all[i].scale * all[i].time;
+    }
+    /* Rare waits that add up to the threshold may all have been missed. */
+    variance += pow(fmin(party->threshold, rest), 2);
     party->wait_error = STANDARD_ERRORS * sqrt(variance) +
                         fmin(waiting_calls * party->clock_error, wait);
     free(all);

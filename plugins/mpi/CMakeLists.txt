@@ -62,6 +62,11 @@ if(HPCPROF_WITH_MPI AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS abi/*.c recorder/*.c)
+# A wrapper is half as fast if it cannot inline across files.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_FLAGS "-flto -Werror")
+set(CMAKE_REQUIRED_QUIET ON)
+check_c_source_compiles("int main(void) { return 0; }" HAVE_LTO)
 add_custom_target(mpi-plugins)
 set(plugins "")
 foreach(compiler ${compilers})
@@ -79,6 +84,11 @@ foreach(compiler ${compilers})
     list(APPEND plugins ${plugin})
     mpi_library(${plugin} MODULE ${sources} ${made}/wrappers.c)
     target_include_directories(${plugin} SYSTEM PRIVATE ${mpi_include})
+    if(HAVE_LTO)
+        target_compile_options(${plugin} PRIVATE -flto)
+        target_link_options(${plugin} PRIVATE -flto
+                            $<$<C_COMPILER_ID:GNU>:-flto-partition=none>)
+    endif()
     target_compile_definitions(${plugin} PRIVATE
         BUILT_FOR_FILE="${mpi_file}" BUILT_FOR_TITLE="${mpi_title}")
     set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY

@@ -65,6 +65,8 @@ function wrapper(name, params, large, form,    list, n, i, t, typed, args) {
     }
     if (!n)
         typed = "void"
+    if (forms ~ /F/ && !large && form != "FORM_PERSISTENT")
+        print "__attribute__((flatten))"
     print "static int wrap_" name "(" (n ? typed ", " : "") \
           "struct shim_thread *thread)\n{"
     print "    int (*next)(" typed ") = (int (*)(" typed "))thread->next;"
@@ -74,7 +76,8 @@ function wrapper(name, params, large, form,    list, n, i, t, typed, args) {
     print "        return next(" args ");"
     hook(before)
     print "    recorder_unlock();\n    result = next(" args ");"
-    print "    wrapped_return(self, result);"
+    print "    wrapped_return(self, result, result == MPI_SUCCESS && " \
+          (empty ? empty : "false") ");"
     if (sent)
         print "    if (self->ok)\n        self->call.bytes = " sent ";"
     hook(after ? after : "opaque_end()")
@@ -106,12 +109,13 @@ BEGIN {
 }
 
 /^#/ { next }
-NF == 0 { before = sent = after = ""; next }
+NF == 0 { before = sent = empty = after = ""; next }
 $1 == "type" { for (i = 3; i <= NF; i++) type[$i] = $2; next }
 $1 == "before" { $1 = ""; before = substr($0, 2); next }
 $1 == "sent" { $1 = ""; sent = substr($0, 2); next }
+$1 == "empty" { $1 = ""; empty = substr($0, 2); next }
 $1 == "after" { $1 = ""; after = substr($0, 2); next }
-$2 !~ /^([LIPQRH]+|-)$/ { fail("the second word must list the forms") }
+$2 !~ /^([LIPQRFH]+|-)$/ { fail("the second word must list the forms") }
 
 {
     row = $1

@@ -14,6 +14,10 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* Keeps a function out of the wrappers that inline everything else. */
+#define RARE __attribute__((cold, noinline))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 enum call_id {
 #define CALL(name) CALL_##name,
 #include "calls.def"

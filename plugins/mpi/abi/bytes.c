@@ -1,5 +1,37 @@
-/* bytes.c - how much a collective call sends. */
+/* bytes.c - how much a call sends. */
 #include "plugins/mpi/abi/hooks.h"
+
+#define TYPE_BITS 5
+
+/* A derived type's handle may be freed and reused, so its size is not kept. */
+static struct known_type {
+    MPI_Datatype type;
+    MPI_Count size; /* 0 unless the type is predefined */
+} known_types[1 << TYPE_BITS];
+
+static RARE MPI_Count ask_size(MPI_Datatype type, struct known_type *known)
+{
+    MPI_Count size = 0;
+
+    library.Type_size_x(type, &size);
+    if (known->type != type) {
+        known->type = type;
+        known->size = library_is_predefined(type) ? size : 0;
+    }
+    return size > 0 ? size : 0;
+}
+
+/* The type of no elements need not be valid. */
+uint64_t bytes(MPI_Count count, MPI_Datatype type)
+{
+    struct known_type *known = &known_types[HANDLE_BUCKET(type, TYPE_BITS)];
+
+    if (count <= 0)
+        return 0;
+    if (known->type == type && known->size > 0)
+        return (uint64_t)count * known->size;
+    return (uint64_t)count * ask_size(type, known);
+}
 
 bool is_root(const struct wrapped *self, int root)
 {

@@ -19,7 +19,7 @@ void collective_begin(struct wrapped *self, MPI_Comm handle,
     if (!comm || !comm->id)
         return;
     self->post.kind = POST_COLLECTIVE;
-    operation->key = operation_key(hash_mix(~comm->id), ++comm->collectives);
+    operation->key = operation_key(comm->id, ++comm->collectives);
     operation->previous = comm->last_collective;
     operation->posted = call_moment(&self->call);
     operation->peer = comm->members;

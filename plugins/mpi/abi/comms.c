@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define BUCKET_BITS 8
-#define WORLD_ID 1
+#define WORLD_ID UINT64_C(0x9e3779b97f4a7c15)
 /* Translating a rank can take time in proportion to the group's size. */
 #define MEMBERS_HASHED 16
 #define GATHERINGS 4096
@@ -187,16 +187,20 @@ struct comm *comm_search(MPI_Comm handle)
     return comm_latest;
 }
 
-void comm_release(struct comm *comm)
+static RARE void destroy(struct comm *comm)
 {
-    if (!comm || --comm->holders > 0)
-        return;
     library.Group_free(&comm->group);
     channels_clear(&comm->channels);
     if (comm->shared)
         comm->shared->id = 0;
     free(comm->world_ranks);
     free(comm);
+}
+
+void comm_release(struct comm *comm)
+{
+    if (comm && --comm->holders == 0)
+        destroy(comm);
 }
 
 void comm_forget(MPI_Comm handle)

@@ -33,7 +33,7 @@ bool comms_start(void);
 void comms_stop(void);
 
 /* NULL for MPI_COMM_NULL, or if memory ran out. */
-struct comm *comm_search(MPI_Comm handle);
+__attribute__((noinline)) struct comm *comm_search(MPI_Comm handle);
 
 /* Register a communicator that a collective with this key has made. It has the
  * groups of 'like', which is another handle while 'handle' is not yet usable.
@@ -50,7 +50,7 @@ void comm_forget(MPI_Comm handle);
 /* A request keeps its communicator beyond MPI_Comm_free. NULL is accepted. */
 void comm_release(struct comm *comm);
 
-int32_t comm_translate(struct comm *comm, int partner);
+RARE int32_t comm_translate(struct comm *comm, int partner);
 
 extern struct comm *comm_latest;
 

@@ -108,10 +108,7 @@ void waitall_begin(struct wrapped *self, int count, const MPI_Request *requests,
                    MPI_Status **statuses)
 {
     many_begin(self, count, requests, statuses);
-    if (self->batch.count > 1)
-        watch_until_complete(self);
-    else
-        await_first(self);
+    watch_until_complete(self);
 }
 
 /* The requests that a call completed: indices[i] has statuses[i]. */
@@ -159,7 +156,7 @@ static void complete(struct wrapped *self, const struct completed *done)
     struct call *call = &self->call;
     int decider = self->batch.decider >= 0 ? self->batch.decider
                                            : guess_decider(self, done);
-    const struct request *deciding =
+    struct request *deciding =
         decider >= 0 ? completed_request(self, done, decider) : NULL;
 
     /* The verdict comes first, as each record notes the call's length. */
@@ -168,7 +165,8 @@ static void complete(struct wrapped *self, const struct completed *done)
     else if (call->end - call->start < BRIEF_NS * recorder.ticks_per_ns)
         call->verdict = VERDICT_LOCAL;
     for (int i = 0; i < done->count; i++) {
-        struct request *request = completed_request(self, done, i);
+        struct request *request =
+            i == decider ? deciding : completed_request(self, done, i);
 
         if (!request)
             continue;
@@ -185,7 +183,7 @@ static void complete(struct wrapped *self, const struct completed *done)
 }
 
 /* After an error, the handles tell which requests are gone. */
-static void abandon(struct wrapped *self)
+static RARE void abandon(struct wrapped *self)
 {
     for (int i = 0; i < self->batch.count; i++) {
         struct request *request = find_active(self, i);

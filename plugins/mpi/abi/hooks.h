@@ -48,13 +48,10 @@ static inline bool wrapped_enter(struct wrapped *self, enum call_id id,
     return call_enter(&self->call, id, thread);
 }
 
-static inline void wrapped_return(struct wrapped *self, int result)
+static inline void wrapped_return(struct wrapped *self, int result, bool empty)
 {
-    recorder_lock();
-    self->call.end = recorder_now();
     self->ok = result == MPI_SUCCESS;
-    if (recorder.delayed)
-        recorder_check_delay(&self->call);
+    call_return(&self->call, empty);
 }
 
 /* Lets a hook read the status even if the application ignores it. */
@@ -142,22 +139,13 @@ int partners(const struct wrapped *self);
 int own_rank(const struct wrapped *self);
 int own_size(const struct wrapped *self);
 int neighbours(MPI_Comm comm);
+uint64_t bytes(MPI_Count count, MPI_Datatype type);
 uint64_t bytes_v(int n, const void *counts, size_t width, MPI_Datatype type);
 uint64_t bytes_w(int n, const void *counts, size_t width,
                  const MPI_Datatype *types);
 
 #define BYTES_V(n, counts, type) bytes_v(n, counts, sizeof(*(counts)), type)
 #define BYTES_W(n, counts, types) bytes_w(n, counts, sizeof(*(counts)), types)
-
-/* The type of no elements need not be valid. */
-static inline uint64_t bytes(MPI_Count count, MPI_Datatype type)
-{
-    MPI_Count size = 0;
-
-    if (count > 0)
-        library.Type_size_x(type, &size);
-    return size > 0 ? (uint64_t)count * size : 0;
-}
 
 #pragma GCC visibility pop
 

@@ -9,7 +9,15 @@
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)host->symbol(#global))
 #endif
 
+#define COMMON_TYPES                                                           \
+    MPI_BYTE, MPI_PACKED, MPI_CHAR, MPI_UNSIGNED_CHAR, MPI_INT, MPI_UNSIGNED,  \
+        MPI_LONG, MPI_UNSIGNED_LONG, MPI_LONG_LONG, MPI_INT32_T, MPI_INT64_T,  \
+        MPI_UINT64_T, MPI_FLOAT, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX,             \
+        MPI_INTEGER, MPI_REAL, MPI_DOUBLE_PRECISION, MPI_DOUBLE_COMPLEX
+
 struct library library;
+
+static MPI_Datatype common_types[32];
 
 static bool has_version(const char *file, const char *version)
 {
@@ -39,8 +47,32 @@ bool library_is_ours(const struct mpi_host *host)
            strncmp(title, BUILT_FOR_TITLE, strlen(BUILT_FOR_TITLE)) == 0;
 }
 
+bool library_is_predefined(MPI_Datatype type)
+{
+    for (size_t i = 0; i < COUNT_OF(common_types); i++)
+        if (common_types[i] == type)
+            return true;
+    return false;
+}
+
+/* A send to MPI_PROC_NULL goes nowhere. */
+static MPI_Request find_instant_send(MPI_Datatype type)
+{
+    MPI_Request requests[2] = {library.null_request, library.null_request};
+    MPI_Request shared;
+
+    for (int i = 0; i < 2; i++)
+        library.Isend(NULL, 0, type, MPI_PROC_NULL, 0, library.self,
+                      &requests[i]);
+    shared = requests[0] == requests[1] ? requests[0] : library.null_request;
+    for (int i = 0; i < 2; i++)
+        library.Wait(&requests[i], MPI_STATUS_IGNORE);
+    return shared;
+}
+
 bool library_open(const struct mpi_host *host)
 {
+    const MPI_Datatype types[COUNT_OF(common_types)] = {COMMON_TYPES};
     bool whole = true;
 
 #define X(name) whole &= (library.name = host->symbol("PMPI_" #name)) != NULL;
@@ -52,5 +84,8 @@ bool library_open(const struct mpi_host *host)
     library.null_request = MPI_REQUEST_NULL;
     library.no_op = MPI_NO_OP;
     library.has_other_tool = host->has_other_tool;
+    memcpy(common_types, types, sizeof(types));
+    if (whole)
+        library.instant_send = find_instant_send(MPI_BYTE);
     return whole;
 }

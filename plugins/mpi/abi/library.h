@@ -23,11 +23,13 @@
     X(Graph_neighbors_count)                                                   \
     X(Group_free)                                                              \
     X(Group_translate_ranks)                                                   \
+    X(Isend)                                                                   \
     X(Query_thread)                                                            \
     X(Request_get_status)                                                      \
     X(Test_cancelled)                                                          \
     X(Topo_test)                                                               \
-    X(Type_size_x)
+    X(Type_size_x)                                                             \
+    X(Wait)
 
 struct library {
 #define X(name) __typeof__(PMPI_##name) *(name);
@@ -37,6 +39,10 @@ struct library {
     MPI_Comm self;
     MPI_Comm null_comm;
     MPI_Request null_request;
+    /* What MPI returns for every send that completes at once, if it has one
+     * such handle; else the null request.
+     */
+    MPI_Request instant_send;
     MPI_Op no_op;
     bool has_other_tool;
 };
@@ -47,6 +53,9 @@ bool library_is_ours(const struct mpi_host *host);
 
 /* False if a function is missing. */
 bool library_open(const struct mpi_host *host);
+
+/* True for the commonest predefined types, and for no derived one. */
+bool library_is_predefined(MPI_Datatype type);
 
 /* Handles are integers in some MPIs and pointers in others. */
 #define HANDLE_BUCKET(handle, bits)                                            \

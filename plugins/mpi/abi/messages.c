@@ -11,7 +11,10 @@ void post_end(struct wrapped *self)
         return;
     }
     call->verdict = VERDICT_LOCAL;
-    if (self->ok)
+    if (self->ok && *self->request == library.instant_send &&
+        self->post.operation.role == RECORD_SEND)
+        keeper_offer(&self->post.operation, call);
+    else if (self->ok)
         request_add(*self->request, &self->post, self->form == FORM_PERSISTENT,
                     call);
     if (self->form == FORM_PERSISTENT)

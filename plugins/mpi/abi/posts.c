@@ -27,22 +27,26 @@ static struct channel *find_channel(const struct post *post)
                         post->operation.role == RECORD_SEND);
 }
 
+static RARE uint64_t channel_id(const struct comm *comm, uint64_t peer,
+                                uint32_t tag, bool sending)
+{
+    uint64_t own = recorder.section->world_rank;
+    uint64_t ends = sending ? own << 32 | peer : peer << 32 | own;
+
+    return hash_mix(hash_mix(comm->id ^ ends) + tag % TAG_CLASSES) | 1;
+}
+
 static void take_number(struct post *post)
 {
     struct operation *operation = &post->operation;
     struct channel *channel = find_channel(post);
-    uint64_t own = recorder.section->world_rank;
-    uint64_t peer = operation->peer;
-    uint64_t ends =
-        operation->role == RECORD_SEND ? own << 32 | peer : peer << 32 | own;
-    uint64_t tag_class = (uint32_t)operation->tag % TAG_CLASSES;
 
-    if (!channel) {
-        operation->key = 0;
+    if (UNLIKELY(!channel))
         return;
-    }
-    operation->key = operation_key(hash_mix(post->comm->id ^ ends),
-                                   tag_class << 32 | channel->sequence);
+    if (UNLIKELY(!channel->id))
+        channel->id = channel_id(post->comm, operation->peer, operation->tag,
+                                 operation->role == RECORD_SEND);
+    operation->key = operation_key(channel->id, channel->sequence);
     /* A wildcard may have been posted before the channel's last post. */
     operation->previous = channel->last_post < operation->posted.at
                               ? channel->last_post

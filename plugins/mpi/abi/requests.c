@@ -47,10 +47,10 @@ void request_remove(struct request *request)
     spare = request;
 }
 
-/* MPI gives all sends that complete at once the same handle, so an earlier
- * request with this one's handle is over.
+/* MPI may give all operations that complete at once the same handle, so an
+ * earlier request with this one's handle is over.
  */
-static void retire_twins(MPI_Request handle, const struct call *call)
+static RARE void retire_twins(MPI_Request handle, const struct call *call)
 {
     int allowed = recorder.threaded ? THREADED_TWINS : 0;
     struct request *oldest = request_find(handle);

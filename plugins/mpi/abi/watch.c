@@ -34,18 +34,36 @@ static enum progress look_at(MPI_Request handle, int64_t until, int64_t *now)
     return complete ? PROGRESS_COMPLETE : PROGRESS_PENDING;
 }
 
-/* Requests of files, windows and the user may advance only in a real wait. */
-static bool find_unwatchable(struct batch *batch)
+static void await(struct call *call, const struct request *request)
 {
+    call_awaits(call, post_peer(&request->post));
+    call->thread->open->collective =
+        request->post.kind == POST_COLLECTIVE ? request->post.comm->id : 0;
+}
+
+/* Whether there is anything to learn by watching. Requests of files and windows
+ * may advance only in a real wait, so one of those decides unwatched.
+ */
+static bool has_rivals(struct wrapped *self)
+{
+    struct batch *batch = &self->batch;
+    int rivals = 0;
+
     for (int i = 0; i < batch->count; i++) {
         const struct request *request = request_find(batch->handles[i]);
 
-        if (request && request->active && request->post.kind == POST_OPAQUE) {
-            batch->decider = i;
-            return true;
-        }
+        if (!request || !request->active || request->post.kind == POST_LOCAL)
+            continue;
+        batch->decider = i;
+        await(&self->call, request);
+        if (request->post.kind == POST_OPAQUE)
+            return false;
+        rivals++;
     }
-    return false;
+    /* Another tool would find no wait left to measure. */
+    if (rivals > 1 && library.has_other_tool)
+        batch->decider = -1;
+    return rivals > 1 && !library.has_other_tool;
 }
 
 static const struct request *find_watchable(MPI_Request handle)
@@ -58,7 +76,7 @@ static const struct request *find_watchable(MPI_Request handle)
 }
 
 /* The last request to take at least an eighth of the longest decides. */
-void watch_until_complete(struct wrapped *self)
+static void watch_in_turn(struct wrapped *self)
 {
     struct batch *batch = &self->batch;
     int64_t since = self->call.start;
@@ -66,18 +84,13 @@ void watch_until_complete(struct wrapped *self)
     enum progress progress = PROGRESS_COMPLETE;
     int64_t longest = 0;
 
-    /* Another tool would find no wait left to measure. */
-    if (find_unwatchable(batch) || library.has_other_tool)
-        return;
     for (int i = 0; i < batch->count && progress == PROGRESS_COMPLETE; i++) {
         const struct request *request = find_watchable(batch->handles[i]);
         int64_t now;
 
         if (!request)
             continue;
-        call_awaits(&self->call, post_peer(&request->post));
-        self->call.thread->open->collective =
-            request->post.kind == POST_COLLECTIVE ? request->post.comm->id : 0;
+        await(&self->call, request);
         progress = look_at(batch->handles[i], until, &now);
         if (now - since > longest)
             longest = now - since;
@@ -85,6 +98,12 @@ void watch_until_complete(struct wrapped *self)
             batch->decider = i;
         since = now;
     }
+}
+
+void watch_until_complete(struct wrapped *self)
+{
+    if (has_rivals(self))
+        watch_in_turn(self);
 }
 
 void watch_once(struct wrapped *self)

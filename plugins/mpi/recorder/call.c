@@ -7,7 +7,7 @@ static struct section_call *take_slot(void)
 {
     uint32_t slot = 0;
 
-    if (recorder.threaded) {
+    if (UNLIKELY(recorder.threaded)) {
         slot = ~recorder.open_slots ? __builtin_ctz(~recorder.open_slots)
                                     : SECTION_THREADS;
         recorder.open_slots |= (uint32_t)(UINT64_C(1) << slot);
@@ -18,7 +18,7 @@ static struct section_call *take_slot(void)
 
 static void release_slot(struct recorded_thread *thread)
 {
-    if (recorder.threaded) {
+    if (UNLIKELY(recorder.threaded)) {
         ptrdiff_t slot = thread->open - recorder.section->open;
 
         recorder.open_slots &= ~(uint32_t)(UINT64_C(1) << slot);
@@ -37,7 +37,7 @@ static void end_step(struct recorded_thread *thread, int64_t length)
 
     site->steps++;
     site->step_ticks += length;
-    if (thread->marks->fresh) {
+    if (UNLIKELY(thread->marks->fresh)) {
         int64_t mean = site->step_ticks / site->steps;
 
         recorder.probe->settle(length > mean + mean / 16 ? TAG_LATE : 0);
@@ -48,14 +48,17 @@ static void end_step(struct recorded_thread *thread, int64_t length)
 static bool spin_goes_on(struct recorded_thread *thread,
                          const struct site *site, int64_t now)
 {
+    struct spin *spin = &thread->spin;
     int64_t gap = now - thread->last_end;
 
-    if (gap < recorder.spin_ticks ||
-        (thread->spin.polls >= SPIN_POLLS && site->polls &&
-         spin_was_interrupted(&thread->spin,
-                              (double)gap / recorder.ticks_per_ns)))
+    if (gap < spin->limit)
         return true;
-    thread->spin.polls = 0;
+    if (spin->polls >= SPIN_POLLS && site->polls) {
+        if (spin_was_interrupted(spin, (double)gap / recorder.ticks_per_ns))
+            return true;
+        thread->last_site->dawdles = true;
+    }
+    spin->polls = 0;
     return false;
 }
 
@@ -68,8 +71,8 @@ bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
     if (!recorder.active || (!thread && !(thread = recorder_adopt(owner))))
         return false;
     recorder_lock();
-    start = recorder_now();
-    if (thread->open) /* an exception or longjmp left the last call */
+    start = call->entered = recorder_now();
+    if (UNLIKELY(thread->open)) /* an exception or longjmp left the last call */
         release_slot(thread);
     call->site = site_find(id, owner->caller);
     if (thread->spin.polls > 0 && spin_goes_on(thread, call->site, start))
@@ -92,6 +95,21 @@ bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
     open->site = call->site->id;
     thread->marks->tag = call->site->id | TAG_INSIDE;
     return true;
+}
+
+/* A spinning thread reads the clock once per poll, and the next poll accounts
+ * for this one's time. That cannot tell a long poll from work after it, so a
+ * site at which either has happened reads it twice.
+ */
+void call_return(struct call *call, bool empty)
+{
+    recorder_lock();
+    if (empty && call->thread->spin.polls >= SPIN_POLLS && !call->site->dawdles)
+        call->end = call->entered;
+    else
+        call->end = recorder_now();
+    if (UNLIKELY(recorder.delayed))
+        recorder_check_delay(call);
 }
 
 /* Empty polls belong to the call that ends them, but not those from before
@@ -141,6 +159,22 @@ static void add_to_busy_time(int64_t end)
         section->busy_ticks += length;
 }
 
+static void count_poll(const struct call *call)
+{
+    struct spin *spin = &call->thread->spin;
+    int64_t length = call->end - call->entered;
+
+    if (UNLIKELY(++spin->polls <= SPIN_POLLS)) {
+        if (spin->polls == 1 || length < spin->shortest)
+            spin->shortest = length;
+        spin->limit = recorder.spin_ticks;
+    }
+    if (UNLIKELY(spin->polls == SPIN_POLLS)) {
+        spin_mark(spin);
+        spin->limit += call->site->dawdles ? 0 : 2 * spin->shortest;
+    }
+}
+
 static void note_empty_poll(const struct call *call)
 {
     struct section_call *polling = &recorder.section->polling;
@@ -153,8 +187,7 @@ static void note_empty_poll(const struct call *call)
         polling->site = call->site->id;
     }
     history_add_poll(call);
-    if (++call->thread->spin.polls == SPIN_POLLS)
-        spin_mark(&call->thread->spin);
+    count_poll(call);
 }
 
 static void note_completion(const struct call *call)
@@ -183,7 +216,7 @@ void call_leave(struct call *call)
     thread->last_site = call->site;
     thread->last_end = call->end;
     thread->marks->tag = call->site->id;
-    if (thread->marks->fresh)
+    if (UNLIKELY(thread->marks->fresh))
         recorder.probe->settle(0);
     recorder_unlock();
 }

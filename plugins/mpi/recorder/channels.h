@@ -18,6 +18,7 @@ struct channel {
     uint32_t name; /* 0 in a free slot */
     uint32_t sequence;
     int64_t last_post;
+    uint64_t id; /* 0 until its first use */
 };
 
 /* Starts zeroed but for 'created'. */
@@ -31,7 +32,7 @@ struct channels {
 };
 
 void channels_clear(struct channels *channels);
-struct channel *channel_add(struct channels *channels, uint32_t name);
+RARE struct channel *channel_add(struct channels *channels, uint32_t name);
 
 static inline struct channel *channel_slot(const struct channels *channels,
                                            uint32_t name)

@@ -22,8 +22,9 @@ struct operation {
 extern double keeper_threshold;
 
 void keeper_start(int world_size);
-void keeper_keep(const struct operation *operation, const struct call *call,
-                 double weight);
+__attribute__((noinline)) void keeper_keep(const struct operation *operation,
+                                           const struct call *call,
+                                           double weight);
 
 static inline uint64_t operation_key(uint64_t channel, uint64_t sequence)
 {

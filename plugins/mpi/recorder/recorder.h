@@ -37,7 +37,8 @@ struct recorded_thread {
 struct call {
     struct recorded_thread *thread;
     struct site *site;
-    int64_t start;
+    int64_t entered;
+    int64_t start; /* earlier than that, if it follows a poll closely */
     int64_t end;
     int64_t polled; /* the empty polls that it ends; set by call_judge */
     uint64_t bytes;
@@ -76,6 +77,9 @@ void *call_scratch(struct call *call, size_t bytes);
 /* Takes the lock, unless it returns false: then the call is not recorded. */
 bool call_enter(struct call *call, enum call_id id, struct shim_thread *thread);
 
+/* MPI has returned: takes the lock again. 'empty' is for a poll in vain. */
+void call_return(struct call *call, bool empty);
+
 /* Accounts for the call by its verdict, and releases the lock. */
 void call_leave(struct call *call);
 
@@ -85,9 +89,9 @@ void call_judge(struct call *call);
 /* For a call that counts but has no time in the window. */
 void call_count_alone(struct call *call);
 
-/* These two are for call_enter and call_leave. */
-struct recorded_thread *recorder_adopt(struct shim_thread *owner);
-void recorder_check_delay(struct call *call);
+/* These two are for call.c. */
+RARE struct recorded_thread *recorder_adopt(struct shim_thread *owner);
+RARE void recorder_check_delay(struct call *call);
 
 static inline int64_t recorder_now(void)
 {
@@ -96,13 +100,13 @@ static inline int64_t recorder_now(void)
 
 static inline void recorder_lock(void)
 {
-    if (recorder.threaded)
+    if (UNLIKELY(recorder.threaded))
         pthread_mutex_lock(&recorder.lock);
 }
 
 static inline void recorder_unlock(void)
 {
-    if (recorder.threaded)
+    if (UNLIKELY(recorder.threaded))
         pthread_mutex_unlock(&recorder.lock);
 }
 

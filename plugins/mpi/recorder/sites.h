@@ -13,6 +13,8 @@ struct site {
     uint16_t call; /* enum call_id */
     uint16_t id;
     bool polls;     /* it has made an empty poll */
+    bool dawdles;   /* a spin there was once followed by a long stretch of CPU
+                       time */
     uint8_t misses; /* empty polls since it last found something, modulo 256 */
     struct site *older; /* in the same bucket */
     struct section_site *totals;
@@ -24,7 +26,7 @@ struct site {
 extern struct site *site_buckets[SITE_BUCKETS];
 
 /* Never fails: in a full table, each call's further callers share a site. */
-struct site *site_add(enum call_id call, const void *caller);
+RARE struct site *site_add(enum call_id call, const void *caller);
 
 static inline struct site **site_bucket(const void *caller)
 {

@@ -6,8 +6,13 @@
 /* What an interrupt or a change of task charges to the thread. */
 #define INTERRUPTION_NS 20e3
 
+/* Shorter gaps than that are work if many come in quick succession. */
+#define POLLS_PER_INTERRUPTION 8
+#define MOST_RECENT_GAPS 8
+
 void spin_mark(struct spin *spin)
 {
+    spin->excused_at = 0;
     spin->idle_ns = clock_now_ns() - clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -15,8 +20,14 @@ bool spin_was_interrupted(struct spin *spin, double gap_ns)
 {
     int64_t idle_before_ns = spin->idle_ns;
 
-    if (gap_ns < INTERRUPTION_NS)
-        return true;
+    if (gap_ns < INTERRUPTION_NS) {
+        spin->recent_gaps =
+            spin->polls - spin->excused_at < POLLS_PER_INTERRUPTION
+                ? spin->recent_gaps + 1
+                : 0;
+        spin->excused_at = spin->polls;
+        return spin->recent_gaps < MOST_RECENT_GAPS;
+    }
     spin_mark(spin);
     return gap_ns - (double)(spin->idle_ns - idle_before_ns) <
            INTERRUPTION_NS + gap_ns / 16;

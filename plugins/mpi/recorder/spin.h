@@ -2,22 +2,25 @@
 #ifndef HPCPROF_MPI_SPIN_H
 #define HPCPROF_MPI_SPIN_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "plugins/mpi/plugin.h"
 
 /* After this many empty polls with no work between, a thread is spinning. */
 #define SPIN_POLLS 64
 
 struct spin {
     uint64_t polls;
+    uint64_t excused_at;  /* the value of 'polls' at its last long gap */
+    uint32_t recent_gaps; /* long ones, each soon after the other */
+    int64_t shortest;     /* in ticks, of its first polls */
+    int64_t limit;        /* in ticks, of a gap that is not long */
     int64_t
         idle_ns; /* the wall clock less the thread's CPU time, at the mark */
 };
 
 /* Costs a system call. */
-void spin_mark(struct spin *spin);
+RARE void spin_mark(struct spin *spin);
 
 /* Whether a gap between a spinning thread's polls was none of its doing. */
-bool spin_was_interrupted(struct spin *spin, double gap_ns);
+RARE bool spin_was_interrupted(struct spin *spin, double gap_ns);
 
 #endif
