@@ -25,13 +25,15 @@ function(mpi_library target kind)
     add_dependencies(${target} mpi_generated)
     target_include_directories(${target} PRIVATE ${made})
     target_compile_options(${target} PRIVATE -fexceptions -fno-sanitize=all)
-    target_link_options(${target} PRIVATE -fno-sanitize=all
-                        LINKER:--no-undefined)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} pthread)
 endfunction()
 
 file(GLOB shim CONFIGURE_DEPENDS shim/*.c)
 mpi_library(hpcprof-mpi MODULE ${shim} ${made}/entries.c)
+# Its two thousand trivial functions would take most of the build's time.
+set_source_files_properties(${made}/entries.c PROPERTIES
+                            COMPILE_OPTIONS "-O1;-g0;-foptimize-sibling-calls")
 hpcprof_part(hpcprof-mpi)
 
 # Sets mpi_include, mpi_file and mpi_title, or leaves mpi_file empty.
@@ -84,6 +86,8 @@ foreach(compiler ${compilers})
     list(APPEND plugins ${plugin})
     mpi_library(${plugin} MODULE ${sources} ${made}/wrappers.c)
     target_include_directories(${plugin} SYSTEM PRIVATE ${mpi_include})
+    # Wide loads of fields that were just stored one by one stall the CPU.
+    target_compile_options(${plugin} PRIVATE -fno-tree-slp-vectorize)
     if(HAVE_LTO)
         target_compile_options(${plugin} PRIVATE -flto)
         target_link_options(${plugin} PRIVATE -flto

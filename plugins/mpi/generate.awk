@@ -16,22 +16,15 @@ function words(n, kind,    i, text) {
     return "(" (n == 0 && kind ? "void" : text) ")"
 }
 
-function wrapper_arguments(n,    text) {
-    text = words(n, "")
-    sub(/\)/, (n ? ", " : "") "THREAD)", text)
-    return text ", " words(n + 1, "word ")
-}
-
-function entry(macro, name, n, tail) {
-    printf "%s(%s, %s, %s%s)\n", macro, name, words(n, "word "),
-           words(n, ""), tail
+function entry(macro, name, n) {
+    printf "%s(%s, %s, %s)\n", macro, name, words(n, "word "), words(n, "")
 }
 
 # Fortran adds an error code, and a length for each string.
 function entries(name, params, large,    list, n, lower, f) {
     n = split(params, list, " ")
     if (forms !~ /H/)
-        entry("C_ENTRIES", name, n, ", " wrapper_arguments(n))
+        entry("C_ENTRIES", name, n)
     f = n + 1 + (params ~ /text/)
     lower = "mpi_" tolower(name)
     if (large) {
@@ -53,7 +46,8 @@ function hook(text) {
         print "    " text ";"
 }
 
-function wrapper(name, params, large, form,    list, n, i, t, typed, args) {
+function wrapper(name, params, large, form,
+                 list, n, i, t, typed, args, frequent) {
     n = split(params, list, " ")
     for (i = 1; i <= n; i++) {
         t = type[list[i]]
@@ -65,23 +59,23 @@ function wrapper(name, params, large, form,    list, n, i, t, typed, args) {
     }
     if (!n)
         typed = "void"
-    if (forms ~ /F/ && !large && form != "FORM_PERSISTENT")
-        print "__attribute__((flatten))"
-    print "static int wrap_" name "(" (n ? typed ", " : "") \
-          "struct shim_thread *thread)\n{"
-    print "    int (*next)(" typed ") = (int (*)(" typed "))thread->next;"
+    frequent = forms ~ /F/ && !large && form != "FORM_PERSISTENT"
+    print "__attribute__((" (frequent ? "flatten" : "cold") "))"
+    print "static int wrap_" name "(" typed ")\n{"
+    print "    int (*next)(" typed ") = (int (*)(" typed "))THREAD.next;"
     print "    struct wrapped self[1];\n    int result;\n"
     print "    if (!wrapped_enter(self, CALL_" name ", " form ", " \
-          (form == "FORM_BLOCKING" ? "NULL" : "request") ", thread))"
-    print "        return next(" args ");"
+          (form == "FORM_BLOCKING" ? "NULL" : "request") "))"
+    print "        return wrapped_done(next(" args "));"
     hook(before)
     print "    recorder_unlock();\n    result = next(" args ");"
-    print "    wrapped_return(self, result, result == MPI_SUCCESS && " \
-          (empty ? empty : "false") ");"
+    print "    if (!wrapped_return(self, result, result == MPI_SUCCESS && " \
+          (empty ? empty : "false") "))"
+    print "        return wrapped_done(result);"
     if (sent)
         print "    if (self->ok)\n        self->call.bytes = " sent ";"
     hook(after ? after : "opaque_end()")
-    print "    call_leave(&self->call);\n    return result;\n}\n"
+    print "    call_leave(&self->call);\n    return wrapped_done(result);\n}\n"
     table = table "    [CALL_" name "] = (shim_function)wrap_" name ",\n"
 }
 

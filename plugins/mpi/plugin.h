@@ -27,7 +27,9 @@ enum call_id {
 
 typedef void (*shim_function)(void);
 
-/* Each thread has one. A wrapper gets it after the call's own arguments. */
+/* What the shim tells a wrapper, which takes the call's own arguments and
+ * sets 'frame' to 0 as it returns.
+ */
 struct shim_thread {
     uintptr_t frame;    /* of the entry point in progress, or 0 */
     shim_function next; /* what the application would have called */
@@ -35,6 +37,10 @@ struct shim_thread {
     const void *fortran_caller;
     void *state; /* the plugin's */
 };
+
+EXPORT extern __thread struct shim_thread hpcprof_mpi_thread
+    __attribute__((tls_model("initial-exec")));
+#define THREAD hpcprof_mpi_thread
 
 struct mpi_host {
     const struct probe_api *probe;
@@ -56,11 +62,10 @@ struct mpi_plugin {
     bool (*accepts)(const struct mpi_host *host);
 
     /* 'call' has initialised MPI. 'host' lasts. False if it cannot record. */
-    bool (*start)(const struct mpi_host *host, enum call_id call,
-                  struct shim_thread *thread);
+    bool (*start)(const struct mpi_host *host, enum call_id call);
 
     /* MPI_Abort is about to be called, perhaps from within another call. */
-    void (*abort)(struct shim_thread *thread, int code);
+    void (*abort)(int code);
 };
 
 #endif

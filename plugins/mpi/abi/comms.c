@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "plugins/mpi/abi/routes.h"
+
 #define BUCKET_BITS 8
-#define WORLD_ID UINT64_C(0x9e3779b97f4a7c15)
+#define WORLD_ID UINT64_C(0x5851f42d4c957f2d)
 /* Translating a rank can take time in proportion to the group's size. */
 #define MEMBERS_HASHED 16
 #define GATHERINGS 4096
@@ -212,6 +214,7 @@ void comm_forget(MPI_Comm handle)
         return;
     *link = comm->older;
     comm_latest = NULL;
+    routes_forget();
     comm_release(comm);
 }
 

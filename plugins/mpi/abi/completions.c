@@ -1,13 +1,14 @@
 /* completions.c - hooks for the calls that start, complete and free requests.
  */
-#include <string.h>
 
 #include "plugins/mpi/abi/hooks.h"
 
 /* A call that completes no known request, and is this short, did not wait. */
 #define BRIEF_NS 2000
-/* How often an MPI_Testall that finds nothing looks for the reason. */
-#define POLLS_PER_WATCH 32
+/* How often an MPI_Testall that finds nothing looks for the reason. Most polls
+ * of a thread that spins do not come here.
+ */
+#define POLLS_PER_WATCH 8
 
 void start_end(struct wrapped *self, int count, const MPI_Request *requests)
 {
@@ -48,7 +49,8 @@ static MPI_Status *copy_handles(struct wrapped *self, int count,
     batch->live = requests;
     if (room) {
         batch->handles = (MPI_Request *)(room + status_bytes);
-        memcpy(batch->handles, requests, count * sizeof(*requests));
+        for (int i = 0; i < count; i++)
+            batch->handles[i] = requests[i];
     }
     return (MPI_Status *)room;
 }
@@ -231,10 +233,12 @@ void all_end(struct wrapped *self, const int *flag, const MPI_Status *statuses)
 
     end(self, flag, self->batch.count, NULL,
         UNLESS(MPI_STATUSES_IGNORE, statuses));
-    if (call->verdict != VERDICT_EMPTY)
+    if (call->verdict != VERDICT_EMPTY) {
         call->site->misses = 0;
-    else if (call->site->misses++ % POLLS_PER_WATCH == 0)
+    } else if (call->site->misses++ % POLLS_PER_WATCH == 0) {
         watch_once(self);
+        call->end = recorder_now();
+    }
 }
 
 void some_end(struct wrapped *self, const int *count, const int *indices,

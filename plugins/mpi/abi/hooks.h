@@ -40,18 +40,23 @@ struct wrapped {
 extern const shim_function wrappers[CALL_COUNT];
 
 static inline bool wrapped_enter(struct wrapped *self, enum call_id id,
-                                 enum form form, MPI_Request *request,
-                                 struct shim_thread *thread)
+                                 enum form form, MPI_Request *request)
 {
     self->form = form;
     self->request = request;
-    return call_enter(&self->call, id, thread);
+    return call_enter(&self->call, id);
 }
 
-static inline void wrapped_return(struct wrapped *self, int result, bool empty)
+static inline int wrapped_done(int result)
+{
+    THREAD.frame = 0;
+    return result;
+}
+
+static inline bool wrapped_return(struct wrapped *self, int result, bool empty)
 {
     self->ok = result == MPI_SUCCESS;
-    call_return(&self->call, empty);
+    return call_return(&self->call, empty);
 }
 
 /* Lets a hook read the status even if the application ignores it. */

@@ -1,8 +1,7 @@
 /* lifecycle.c - the plugin's start, pauses and end, and its descriptor. */
 #include "plugins/mpi/abi/hooks.h"
 
-static bool start(const struct mpi_host *host, enum call_id id,
-                  struct shim_thread *thread)
+static bool start(const struct mpi_host *host, enum call_id id)
 {
     int level = MPI_THREAD_MULTIPLE;
     int rank = 0;
@@ -16,7 +15,7 @@ static bool start(const struct mpi_host *host, enum call_id id,
         !comms_start())
         return false;
     /* The first step of work follows this site. */
-    if (call_enter(&call, id, thread)) {
+    if (call_enter(&call, id)) {
         if (!recorder.counting)
             call_count_alone(&call);
         call.end = call.start;
@@ -49,12 +48,12 @@ void pcontrol_end(struct wrapped *self, int level)
 }
 
 /* The call is never left, so it stays the open one. */
-static void record_abort(struct shim_thread *thread, int code)
+static void record_abort(int code)
 {
     struct mpi_section *section = recorder.section;
     struct call call;
 
-    if (call_enter(&call, CALL_Abort, thread)) {
+    if (call_enter(&call, CALL_Abort)) {
         call_count_alone(&call);
         section->abort_site = call.site->id;
         recorder_unlock();

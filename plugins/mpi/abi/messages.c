@@ -46,9 +46,10 @@ void opaque_end(struct wrapped *self)
 static void begin(struct wrapped *self, struct post *post,
                   enum record_role role, MPI_Comm comm, int partner, int tag)
 {
-    post_describe(post, role, comm_find(comm), partner, tag);
-    if (self->form != FORM_PERSISTENT)
-        post_number(post, &self->call);
+    if (self->form == FORM_PERSISTENT)
+        post_describe(post, role, comm_find(comm), partner, tag);
+    else
+        post_message(post, role, comm, partner, tag, &self->call);
     if (self->form == FORM_BLOCKING)
         call_awaits(&self->call, post->operation.peer);
 }

@@ -1,6 +1,8 @@
 /* posts.c - numbering messages alike at both ends. */
 #include "plugins/mpi/abi/posts.h"
 
+#include "plugins/mpi/abi/routes.h"
+
 void post_describe(struct post *post, enum record_role role, struct comm *comm,
                    int partner, int tag)
 {
@@ -20,39 +22,47 @@ void post_describe(struct post *post, enum record_role role, struct comm *comm,
         post->kind = role == RECORD_SEND ? POST_OPAQUE : POST_WILDCARD;
 }
 
-static struct channel *find_channel(const struct post *post)
-{
-    return channel_find(&post->comm->channels, post->operation.peer,
-                        post->operation.tag,
-                        post->operation.role == RECORD_SEND);
-}
-
-static RARE uint64_t channel_id(const struct comm *comm, uint64_t peer,
-                                uint32_t tag, bool sending)
+static uint64_t first_key(const struct post *post)
 {
     uint64_t own = recorder.section->world_rank;
-    uint64_t ends = sending ? own << 32 | peer : peer << 32 | own;
+    uint64_t peer = post->operation.peer;
+    uint64_t ends = post->operation.role == RECORD_SEND ? own << 32 | peer
+                                                        : peer << 32 | own;
 
-    return hash_mix(hash_mix(comm->id ^ ends) + tag % TAG_CLASSES) | 1;
+    return hash_mix(hash_mix(post->comm->id ^ ends) +
+                    (uint32_t)post->operation.tag % TAG_CLASSES);
 }
 
-static void take_number(struct post *post)
+/* NULL unless the post is a message that can be numbered. */
+static struct channel *find_channel(const struct post *post)
 {
-    struct operation *operation = &post->operation;
-    struct channel *channel = find_channel(post);
+    const struct channel *slots;
+    struct channel *channel;
 
-    if (UNLIKELY(!channel))
+    if (post->kind != POST_MESSAGE)
+        return NULL;
+    slots = post->comm->channels.slots;
+    channel =
+        channel_find(&post->comm->channels, post->operation.peer,
+                     post->operation.tag, post->operation.role == RECORD_SEND);
+    if (UNLIKELY(channel && !channel->key))
+        channel->key = first_key(post);
+    if (UNLIKELY(post->comm->channels.slots != slots))
+        routes_forget();
+    return channel;
+}
+
+static void take_number(struct operation *operation, struct channel *channel)
+{
+    if (!channel)
         return;
-    if (UNLIKELY(!channel->id))
-        channel->id = channel_id(post->comm, operation->peer, operation->tag,
-                                 operation->role == RECORD_SEND);
-    operation->key = operation_key(channel->id, channel->sequence);
+    operation->key = channel->key;
     /* A wildcard may have been posted before the channel's last post. */
     operation->previous = channel->last_post < operation->posted.at
                               ? channel->last_post
                               : operation->posted.at;
     if (operation->role != RECORD_PROBE) {
-        channel->sequence++;
+        channel->key += KEY_STEP;
         channel->last_post = operation->posted.at;
     }
 }
@@ -60,25 +70,60 @@ static void take_number(struct post *post)
 void post_number(struct post *post, const struct call *call)
 {
     post->operation.posted = call_moment(call);
-    if (post->kind == POST_MESSAGE)
-        take_number(post);
+    take_number(&post->operation, find_channel(post));
+}
+
+static __attribute__((noinline)) struct channel *
+find_route(struct post *post, enum record_role role, MPI_Comm handle,
+           int partner, int tag)
+{
+    struct channel *channel;
+
+    post_describe(post, role, comm_find(handle), partner, tag);
+    channel = find_channel(post);
+    *route_slot(role == RECORD_SEND, partner, tag) =
+        (struct route){.handle = handle,
+                       .partner = partner,
+                       .tag = tag,
+                       .peer = post->operation.peer,
+                       .comm = post->comm,
+                       .channel = channel};
+    return channel;
+}
+
+void post_message(struct post *post, enum record_role role, MPI_Comm handle,
+                  int partner, int tag, const struct call *call)
+{
+    const struct route *route = route_slot(role == RECORD_SEND, partner, tag);
+
+    post->operation.posted = call_moment(call);
+    if (UNLIKELY(!route_fits(route, handle, partner, tag))) {
+        take_number(&post->operation,
+                    find_route(post, role, handle, partner, tag));
+        return;
+    }
+    post->kind = POST_MESSAGE;
+    post->comm = route->comm;
+    post->operation.role = role;
+    post->operation.flags = 0;
+    post->operation.tag = tag;
+    post->operation.peer = route->peer;
+    take_number(&post->operation, route->channel);
 }
 
 void post_resolve(struct post *post, const MPI_Status *status)
 {
     post_describe(post, post->operation.role, post->comm, status->MPI_SOURCE,
                   status->MPI_TAG);
-    if (post->kind == POST_MESSAGE)
-        take_number(post);
+    take_number(&post->operation, find_channel(post));
 }
 
 void post_withdraw(struct post *post)
 {
-    struct channel *channel =
-        post->kind == POST_MESSAGE ? find_channel(post) : NULL;
+    struct channel *channel = find_channel(post);
 
     if (channel)
-        channel->sequence--;
+        channel->key -= KEY_STEP;
     post->kind = POST_LOCAL;
     post->operation.key = 0;
 }

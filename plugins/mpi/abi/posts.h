@@ -27,6 +27,10 @@ void post_describe(struct post *post, enum record_role role, struct comm *comm,
 /* 'call' posts the message: give it its number, if it can have one yet. */
 void post_number(struct post *post, const struct call *call);
 
+/* The two above in one, and quicker. */
+void post_message(struct post *post, enum record_role role, MPI_Comm handle,
+                  int partner, int tag, const struct call *call);
+
 /* Number a wildcard receive or a probe, now that it has found a message. */
 void post_resolve(struct post *post, const MPI_Status *status);
 

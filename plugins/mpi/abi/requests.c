@@ -108,7 +108,8 @@ void request_start(struct request *request, struct call *call)
     post_number(post, call);
     /* A persistent collective is a channel of its own. */
     if (post->kind == POST_COLLECTIVE) {
-        post->operation.key = operation_key(pattern->key, ++request->starts);
+        post->operation.key =
+            operation_key(hash_mix(pattern->key), ++request->starts);
         pattern->previous = call->start;
     } else if (pattern->role == RECORD_SEND) {
         peers_add(pattern->peer, request->bytes);

@@ -111,13 +111,14 @@ void watch_once(struct wrapped *self)
     for (int i = 0; i < self->batch.count; i++) {
         MPI_Request handle = self->batch.handles[i];
         struct request *request;
+        int64_t now;
 
         if (!find_watchable(handle) ||
-            look_at(handle, 0, &self->call.end) == PROGRESS_COMPLETE)
+            look_at(handle, 0, &now) == PROGRESS_COMPLETE)
             continue;
         request = request_find(handle);
         if (request) {
-            request->seen_pending = self->call.end;
+            request->seen_pending = now;
             self->call.peer = post_peer(&request->post);
             recorder.section->polling.peer = self->call.peer;
         }

@@ -2,30 +2,18 @@
 #include "plugins/mpi/recorder/history.h"
 #include "plugins/mpi/recorder/recorder.h"
 
-/* Threads beyond the table's size share its last row. */
-static struct section_call *take_slot(void)
+/* A poll this many times the gap of a spin was moving data. */
+#define SLOW_POLL_SPINS 256
+
+/* The rank is in MPI from when its first thread enters. A thread may be inside
+ * already, if an exception or longjmp left its last call.
+ */
+static void join_others(struct recorded_thread *thread, int64_t start)
 {
-    uint32_t slot = 0;
-
-    if (UNLIKELY(recorder.threaded)) {
-        slot = ~recorder.open_slots ? __builtin_ctz(~recorder.open_slots)
-                                    : SECTION_THREADS;
-        recorder.open_slots |= (uint32_t)(UINT64_C(1) << slot);
-    }
-    recorder.inside++;
-    return &recorder.section->open[slot];
-}
-
-static void release_slot(struct recorded_thread *thread)
-{
-    if (UNLIKELY(recorder.threaded)) {
-        ptrdiff_t slot = thread->open - recorder.section->open;
-
-        recorder.open_slots &= ~(uint32_t)(UINT64_C(1) << slot);
-    }
-    recorder.inside--;
-    thread->open->site = 0;
-    thread->open = NULL;
+    recorder.inside -= thread->inside;
+    if (recorder.inside++ == 0 && start > recorder.section->counted_until)
+        recorder.section->counted_until = start;
+    thread->inside = true;
 }
 
 /* Samples of a step that ran longer than is usual after its site are marked,
@@ -56,25 +44,28 @@ static bool spin_goes_on(struct recorded_thread *thread,
     if (spin->polls >= SPIN_POLLS && site->polls) {
         if (spin_was_interrupted(spin, (double)gap / recorder.ticks_per_ns))
             return true;
-        thread->last_site->dawdles = true;
+        /* If the polls were timed in full, this was work and settles it. */
+        if (thread->last_site->polling != POLLING_SLOW)
+            thread->last_site->polling =
+                thread->last_site->polling == POLLING_QUICK ? POLLING_IN_DOUBT
+                                                            : POLLING_QUICK;
     }
     spin->polls = 0;
     return false;
 }
 
-bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
+bool call_enter(struct call *call, enum call_id id)
 {
-    struct recorded_thread *thread = owner->state;
+    struct recorded_thread *thread = THREAD.state;
     struct section_call *open;
     int64_t start;
 
-    if (!recorder.active || (!thread && !(thread = recorder_adopt(owner))))
+    if (!recorder.active || (!thread && !(thread = recorder_adopt())))
         return false;
     recorder_lock();
     start = call->entered = recorder_now();
-    if (UNLIKELY(thread->open)) /* an exception or longjmp left the last call */
-        release_slot(thread);
-    call->site = site_find(id, owner->caller);
+
+    call->site = site_find(id, THREAD.caller);
     if (thread->spin.polls > 0 && spin_goes_on(thread, call->site, start))
         start = thread->last_end;
     else if (thread->last_site)
@@ -86,9 +77,11 @@ bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
     call->peer = NO_RANK;
     call->verdict = VERDICT_OPAQUE;
 
-    if (recorder.inside == 0 && start > recorder.section->counted_until)
+    if (UNLIKELY(recorder.threaded))
+        join_others(thread, start);
+    else
         recorder.section->counted_until = start;
-    open = thread->open = take_slot();
+    open = thread->open;
     open->peer = NO_RANK;
     open->since = start;
     open->collective = 0;
@@ -97,19 +90,59 @@ bool call_enter(struct call *call, enum call_id id, struct shim_thread *owner)
     return true;
 }
 
+/* The mark moves first, so that the agent never counts a stretch twice. */
+static void step_out(const struct call *call)
+{
+    struct mpi_section *section = recorder.section;
+    struct recorded_thread *thread = call->thread;
+    int64_t length = call->end - section->counted_until;
+
+    section->counted_until = call->end;
+    if (recorder.counting)
+        section->busy_ticks += length;
+    thread->open->site = 0;
+    thread->last_end = call->end;
+    thread->marks->tag = call->site->id;
+    if (UNLIKELY(thread->marks->fresh))
+        recorder.probe->settle(0);
+}
+
+/* All that call_leave would do for one more poll like the last. */
+static void leave_spinning(const struct call *call)
+{
+    int64_t length = call->end - call->start;
+
+    call->site->totals->calls++;
+    call->site->totals->ticks += length;
+    call->site->polled += length;
+    call->thread->spin.polls++;
+    history_extend(call->end);
+    step_out(call);
+}
+
 /* A spinning thread reads the clock once per poll, and the next poll accounts
  * for this one's time. That cannot tell a long poll from work after it, so a
- * site at which either has happened reads it twice.
+ * site at which it may have been a poll reads it twice.
  */
-void call_return(struct call *call, bool empty)
+bool call_return(struct call *call, bool empty)
 {
-    recorder_lock();
-    if (empty && call->thread->spin.polls >= SPIN_POLLS && !call->site->dawdles)
+    const struct recorded_thread *thread = call->thread;
+
+    if (empty && thread->spin.polls >= SPIN_POLLS &&
+        call->site->polling == POLLING_QUICK && !recorder.threaded) {
         call->end = call->entered;
-    else
+        if (thread->spin.polls % SPIN_POLLS &&
+            thread->last_site == call->site && recorder.counting) {
+            leave_spinning(call);
+            return false;
+        }
+    } else {
+        recorder_lock();
         call->end = recorder_now();
+    }
     if (UNLIKELY(recorder.delayed))
         recorder_check_delay(call);
+    return true;
 }
 
 /* Empty polls belong to the call that ends them, but not those from before
@@ -146,24 +179,14 @@ static void add_to_totals(const struct call *call)
         call->site->polled += length;
 }
 
-/* The mark moves first, so that the agent never counts a stretch twice. */
-static void add_to_busy_time(int64_t end)
-{
-    struct mpi_section *section = recorder.section;
-    int64_t length = end - section->counted_until;
-
-    if (length <= 0)
-        return;
-    section->counted_until = end;
-    if (recorder.counting)
-        section->busy_ticks += length;
-}
-
 static void count_poll(const struct call *call)
 {
     struct spin *spin = &call->thread->spin;
     int64_t length = call->end - call->entered;
 
+    if (UNLIKELY(call->site->polling == POLLING_IN_DOUBT &&
+                 length > SLOW_POLL_SPINS * recorder.spin_ticks))
+        call->site->polling = POLLING_SLOW;
     if (UNLIKELY(++spin->polls <= SPIN_POLLS)) {
         if (spin->polls == 1 || length < spin->shortest)
             spin->shortest = length;
@@ -171,7 +194,9 @@ static void count_poll(const struct call *call)
     }
     if (UNLIKELY(spin->polls == SPIN_POLLS)) {
         spin_mark(spin);
-        spin->limit += call->site->dawdles ? 0 : 2 * spin->shortest;
+        spin->limit += call->site->polling != POLLING_QUICK || recorder.threaded
+                           ? 0
+                           : 2 * spin->shortest;
     }
 }
 
@@ -206,17 +231,16 @@ void call_leave(struct call *call)
 
     if (recorder.counting)
         add_to_totals(call);
-    add_to_busy_time(call->end);
+
     if (call->verdict == VERDICT_EMPTY)
         note_empty_poll(call);
     else
         note_completion(call);
-    release_slot(thread);
-
+    step_out(call);
     thread->last_site = call->site;
-    thread->last_end = call->end;
-    thread->marks->tag = call->site->id;
-    if (UNLIKELY(thread->marks->fresh))
-        recorder.probe->settle(0);
-    recorder_unlock();
+    if (UNLIKELY(recorder.threaded)) {
+        recorder.inside--;
+        thread->inside = false;
+        recorder_unlock();
+    }
 }

@@ -16,9 +16,9 @@
 
 struct channel {
     uint32_t name; /* 0 in a free slot */
-    uint32_t sequence;
+
     int64_t last_post;
-    uint64_t id; /* 0 until its first use */
+    uint64_t key; /* of its next message; 0 until its first use */
 };
 
 /* Starts zeroed but for 'created'. */
@@ -45,7 +45,7 @@ static inline struct channel *channel_slot(const struct channels *channels,
     return &channels->slots[at & channels->mask];
 }
 
-/* NULL if there is no room. The pointer lasts until the next call. */
+/* NULL if there is no room. The pointer lasts until 'slots' changes. */
 static inline struct channel *channel_find(struct channels *channels,
                                            int32_t peer, int tag, bool sending)
 {

@@ -57,6 +57,11 @@ static inline void history_add(const struct call *call)
     };
 }
 
+static inline void history_extend(int64_t end)
+{
+    history.calls[(history.count - 1) % HISTORY_CALLS].end = end;
+}
+
 /* Polls without work between them are one entry. */
 static inline void history_add_poll(const struct call *call)
 {

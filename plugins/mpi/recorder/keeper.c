@@ -13,7 +13,7 @@ struct heap_entry {
     uint32_t row;
 };
 
-double keeper_threshold;
+uint64_t keeper_threshold;
 
 static struct heap_entry heap[MPI_SAMPLE_MOST]; /* the lowest first */
 static uint32_t count;
@@ -21,7 +21,8 @@ static uint32_t capacity;
 
 static void set_threshold(float threshold)
 {
-    keeper_threshold = threshold;
+    keeper_threshold =
+        threshold < 0x1p62F ? (uint64_t)threshold : UINT64_C(1) << 62;
     recorder.section->threshold = threshold;
 }
 
@@ -69,7 +70,8 @@ static struct section_record *make_room(float priority)
     if (count < capacity) {
         push(entry);
     } else if (priority <= heap[0].priority) {
-        set_threshold(priority);
+        if (priority > recorder.section->threshold)
+            set_threshold(priority);
         return NULL;
     } else {
         set_threshold(heap[0].priority);
@@ -99,9 +101,9 @@ static void describe_past(struct section_record *record,
     record->step_site = past.step_site;
 }
 
-void keeper_keep(const struct operation *operation, const struct call *call,
-                 double weight)
+void keeper_keep(const struct operation *operation, const struct call *call)
 {
+    double weight = (double)(call->end - operation->previous);
     struct section_record *record =
         make_room((float)(weight / mpi_key_draw(operation->key)));
     /* Outside the window a record still tells the partner when it came. */

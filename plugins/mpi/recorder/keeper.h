@@ -19,16 +19,21 @@ struct operation {
 };
 
 /* The least weight / draw that is kept. It only rises. */
-extern double keeper_threshold;
+extern uint64_t keeper_threshold;
 
 void keeper_start(int world_size);
 __attribute__((noinline)) void keeper_keep(const struct operation *operation,
-                                           const struct call *call,
-                                           double weight);
+                                           const struct call *call);
+
+/* A channel's keys start from a hash and advance by the golden ratio. Their
+ * draws are then spread more evenly than random ones, whatever the period of
+ * the program's loop.
+ */
+#define KEY_STEP UINT64_C(0x9e3779b97f4a7c15)
 
 static inline uint64_t operation_key(uint64_t channel, uint64_t sequence)
 {
-    return hash_mix(channel + sequence) | 1;
+    return channel + sequence * KEY_STEP;
 }
 
 static inline struct moment call_moment(const struct call *call)
@@ -40,11 +45,11 @@ static inline struct moment call_moment(const struct call *call)
 static inline void keeper_offer(const struct operation *operation,
                                 const struct call *call)
 {
-    double weight = (double)(call->end - operation->previous);
+    int64_t least =
+        (int64_t)((unsigned __int128)keeper_threshold * operation->key >> 64);
 
-    if (weight > keeper_threshold * mpi_key_draw(operation->key) &&
-        operation->key)
-        keeper_keep(operation, call, weight);
+    if (UNLIKELY(operation->key && call->end - operation->previous > least))
+        keeper_keep(operation, call);
 }
 
 /* As keeper_offer, for the one operation that stands for the whole call. */

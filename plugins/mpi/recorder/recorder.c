@@ -59,24 +59,45 @@ static double measure_ticks_per_ns(void)
     return 1 / ticks_length_ns(&recorder.clock, from, to);
 }
 
+/* Threads beyond the table's size share its last row. */
+static struct section_call *take_slot(void)
+{
+    uint32_t slot = SECTION_THREADS;
+
+    pthread_mutex_lock(&recorder.lock);
+    if (~recorder.open_slots) {
+        slot = __builtin_ctz(~recorder.open_slots);
+        recorder.open_slots |= UINT32_C(1) << slot;
+    }
+    pthread_mutex_unlock(&recorder.lock);
+    return &recorder.section->open[slot];
+}
+
 static void forget_thread(void *state)
 {
     struct recorded_thread *thread = state;
+    ptrdiff_t slot = thread->open - recorder.section->open;
 
-    thread->owner->state = NULL;
+    pthread_mutex_lock(&recorder.lock);
+    thread->open->site = 0;
+    recorder.open_slots &= ~(uint32_t)(UINT64_C(1) << slot);
+    recorder.inside -= thread->inside;
+    pthread_mutex_unlock(&recorder.lock);
+
+    THREAD.state = NULL;
     free(thread->scratch);
     free(thread);
 }
 
-struct recorded_thread *recorder_adopt(struct shim_thread *owner)
+struct recorded_thread *recorder_adopt(void)
 {
     struct recorded_thread *thread = calloc(1, sizeof(*thread));
 
     if (!thread)
         return NULL;
     thread->marks = recorder.probe->marks();
-    thread->owner = owner;
-    owner->state = thread;
+    thread->open = take_slot();
+    THREAD.state = thread;
     pthread_setspecific(thread_key, thread);
     return thread;
 }
@@ -85,7 +106,7 @@ void *call_scratch(struct call *call, size_t bytes)
 {
     struct recorded_thread *thread = call->thread;
 
-    if (bytes > thread->scratch_bytes) {
+    if (UNLIKELY(bytes > thread->scratch_bytes)) {
         free(thread->scratch);
         thread->scratch = malloc(2 * bytes);
         thread->scratch_bytes = thread->scratch ? 2 * bytes : 0;

@@ -25,8 +25,10 @@ enum verdict {
 
 struct recorded_thread {
     struct probe_marks *marks;
-    struct shim_thread *owner;
+
     struct section_call *open;
+    bool
+        inside; /* kept only under MPI_THREAD_MULTIPLE, as is recorder.inside */
     struct site *last_site;
     int64_t last_end;
     struct spin spin;
@@ -75,10 +77,12 @@ void recorder_close_window(void);
 void *call_scratch(struct call *call, size_t bytes);
 
 /* Takes the lock, unless it returns false: then the call is not recorded. */
-bool call_enter(struct call *call, enum call_id id, struct shim_thread *thread);
+bool call_enter(struct call *call, enum call_id id);
 
-/* MPI has returned: takes the lock again. 'empty' is for a poll in vain. */
-void call_return(struct call *call, bool empty);
+/* MPI has returned: takes the lock again. 'empty' is for a poll in vain.
+ * False if there is no more to do: the call has been left.
+ */
+bool call_return(struct call *call, bool empty);
 
 /* Accounts for the call by its verdict, and releases the lock. */
 void call_leave(struct call *call);
@@ -90,7 +94,7 @@ void call_judge(struct call *call);
 void call_count_alone(struct call *call);
 
 /* These two are for call.c. */
-RARE struct recorded_thread *recorder_adopt(struct shim_thread *owner);
+RARE struct recorded_thread *recorder_adopt(void);
 RARE void recorder_check_delay(struct call *call);
 
 static inline int64_t recorder_now(void)

@@ -8,14 +8,20 @@
 
 #define SITE_BUCKETS 1024
 
+/* What has been seen of the empty polls at a site. */
+enum polling {
+    POLLING_QUICK,
+    POLLING_IN_DOUBT, /* a long stretch was either a poll or work after it */
+    POLLING_SLOW,
+};
+
 struct site {
     const void *caller;
     uint16_t call; /* enum call_id */
     uint16_t id;
-    bool polls;     /* it has made an empty poll */
-    bool dawdles;   /* a spin there was once followed by a long stretch of CPU
-                       time */
-    uint8_t misses; /* empty polls since it last found something, modulo 256 */
+    bool polls;      /* it has made an empty poll */
+    uint8_t polling; /* enum polling */
+    uint8_t misses;  /* empty polls since it last found something, modulo 256 */
     struct site *older; /* in the same bucket */
     struct section_site *totals;
     int64_t polled;     /* the ticks of those empty polls */

@@ -12,15 +12,11 @@
 
 typedef uintptr_t word;
 
-extern __thread struct shim_thread shim_thread
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
-
 /* NULL until MPI has started and a plugin has accepted it. */
 extern const shim_function *shim_wrappers __attribute__((visibility("hidden")));
 
 #define CALLER __builtin_return_address(0)
 #define FRAME ((uintptr_t)__builtin_dwarf_cfa())
-#define THREAD ((word)&shim_thread)
 
 /* False within another call. That is told by the depth of the stack, so that
  * an exception or longjmp out of an error handler does not end the recording.
@@ -28,30 +24,35 @@ extern const shim_function *shim_wrappers __attribute__((visibility("hidden")));
 static inline bool shim_enter(shim_function next, const void *caller,
                               uintptr_t frame)
 {
-    if (frame < shim_thread.frame)
+    if (frame < THREAD.frame)
         return false;
-    shim_thread.frame = frame;
-    shim_thread.next = next;
-    shim_thread.caller =
-        shim_thread.fortran_caller ? shim_thread.fortran_caller : caller;
+    THREAD.frame = frame;
+    THREAD.next = next;
+    THREAD.caller = THREAD.fortran_caller ? THREAD.fortran_caller : caller;
     return true;
 }
 
+/* Returns the wrapper, or else what the application would have called. */
+RARE shim_function c_enter(struct next_cache *cache, const char *name,
+                           const void *caller, uintptr_t frame,
+                           enum call_id id);
+
+/* Notes the caller, and returns the binding to call. */
+shim_function fortran_enter(struct next_cache *cache, const char *name,
+                            const void *caller);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are parameter lists. */
-#define C_ENTRY(symbol, id, params, args, wrapper_args, wrapper_params)        \
+#define C_ENTRY(symbol, id, params, args)                                      \
     EXPORT int symbol params;                                                  \
     EXPORT int symbol params                                                   \
     {                                                                          \
         static struct next_cache cache;                                        \
-        struct next next = next_find(&cache, #symbol, CALLER);                 \
-        int result;                                                            \
+        shim_function next = cache.global;                                     \
                                                                                \
-        if (!shim_wrappers || next.foreign ||                                  \
-            !shim_enter(next.function, CALLER, FRAME))                         \
-            return ((int(*) params)next.function)args;                         \
-        result = ((int(*) wrapper_params)shim_wrappers[id])wrapper_args;       \
-        shim_thread.frame = 0;                                                 \
-        return result;                                                         \
+        if (next && shim_wrappers && shim_enter(next, CALLER, FRAME))          \
+            return ((int(*) params)shim_wrappers[id])args;                     \
+        return (                                                               \
+            (int(*) params)c_enter(&cache, #symbol, CALLER, FRAME, id))args;   \
     }
 
 #define C_ENTRIES(name, ...)                                                   \
@@ -63,12 +64,10 @@ static inline bool shim_enter(shim_function next, const void *caller,
     EXPORT void symbol params                                                  \
     {                                                                          \
         static struct next_cache cache;                                        \
-        struct next next = next_find(&cache, #symbol, CALLER);                 \
-        const void *outer = shim_thread.fortran_caller;                        \
+        const void *outer = THREAD.fortran_caller;                             \
                                                                                \
-        shim_thread.fortran_caller = CALLER;                                   \
-        ((void(*) params)next.function) args;                                  \
-        shim_thread.fortran_caller = outer;                                    \
+        ((void(*) params)fortran_enter(&cache, #symbol, CALLER)) args;         \
+        THREAD.fortran_caller = outer;                                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

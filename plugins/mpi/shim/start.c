@@ -7,11 +7,29 @@
 #include "plugins/mpi/shim/choose.h"
 #include "plugins/mpi/shim/entry.h"
 
-__thread struct shim_thread shim_thread;
+__thread struct shim_thread THREAD;
 const shim_function *shim_wrappers;
 
 static struct mpi_host host;
 static const struct mpi_plugin *plugin;
+
+shim_function c_enter(struct next_cache *cache, const char *name,
+                      const void *caller, uintptr_t frame, enum call_id id)
+{
+    struct next next = next_find(cache, name, caller);
+
+    if (shim_wrappers && !next.foreign &&
+        shim_enter(next.function, caller, frame))
+        return shim_wrappers[id];
+    return next.function;
+}
+
+shim_function fortran_enter(struct next_cache *cache, const char *name,
+                            const void *caller)
+{
+    THREAD.fortran_caller = caller;
+    return next_find(cache, name, caller).function;
+}
 
 static const struct probe_api *find_probe(void)
 {
@@ -43,7 +61,7 @@ static void start_plugin(enum call_id call, const void *init)
     const struct mpi_plugin *chosen =
         choose_describe(&host, init) ? choose_plugin(&host) : NULL;
 
-    if (!chosen || !chosen->start(&host, call, &shim_thread)) {
+    if (!chosen || !chosen->start(&host, call)) {
         host.section->state = SECTION_NO_PLUGIN;
         return;
     }
@@ -68,7 +86,7 @@ static int initialise(enum call_id call, shim_function next, const void *caller,
     if (claimed && result == 0)
         start_plugin(call, init);
     if (outermost)
-        shim_thread.frame = 0;
+        THREAD.frame = 0;
     errno = saved_errno;
     return result;
 }
@@ -97,10 +115,9 @@ static void before_abort(const void *caller, int code)
 
     if (!host.probe || atomic_flag_test_and_set(&seen))
         return;
-    shim_thread.caller =
-        shim_thread.fortran_caller ? shim_thread.fortran_caller : caller;
+    THREAD.caller = THREAD.fortran_caller ? THREAD.fortran_caller : caller;
     if (plugin)
-        plugin->abort(&shim_thread, code);
+        plugin->abort(code);
     host.probe->flush();
 }
 
@@ -112,9 +129,9 @@ static void before_abort(const void *caller, int code)
         struct next next = next_find(&cache, #symbol, CALLER);                 \
                                                                                \
         before_abort(CALLER, code);                                            \
-        shim_thread.frame = FRAME;                                             \
+        THREAD.frame = FRAME;                                                  \
         code = ((int (*)(word, int))next.function)(comm, code);                \
-        shim_thread.frame = 0;                                                 \
+        THREAD.frame = 0;                                                      \
         return code;                                                           \
     }
 
