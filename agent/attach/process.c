@@ -60,6 +60,13 @@ void process_clear(struct process *process)
     ledger_clear(&process->ledger);
 }
 
+const pid_t *process_pids(const struct process *process, size_t *count)
+{
+    *count = 1;
+    return process->states[0] ? counters_pids(process->states[0], count)
+                              : &process->target.pid;
+}
+
 static struct gauge read_gauge(struct process *process, int64_t now_ns)
 {
     struct gauge gauge;

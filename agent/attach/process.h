@@ -29,6 +29,9 @@ void process_start(struct process *process, const struct options *options,
                    uint32_t rank);
 void process_clear(struct process *process);
 
+/* It and its descendants, until the next poll. */
+const pid_t *process_pids(const struct process *process, size_t *count);
+
 /* Do periodic work; returns when to be called next, or NEVER once it ended. */
 int64_t process_poll(struct process *process, int64_t now_ns);
 

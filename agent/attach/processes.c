@@ -76,19 +76,35 @@ static int find_all(struct processes *processes, const struct words *pids,
     return 0;
 }
 
+static int enrol(struct processes *processes, struct process *process)
+{
+    size_t count;
+    const pid_t *pids = process_pids(process, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        struct lineage *entry = lineage_of(&processes->lineage, pids[i]);
+
+        if (!entry)
+            return -1;
+        if (!entry->row) {
+            if (!ARRAY_PUSH(&processes->sampled))
+                return -1;
+            processes->sampled.items[processes->sampled.count - 1] = pids[i];
+        }
+        /* One that was named has its own samples, even if its parent was too.
+         */
+        if (!entry->row || pids[i] == process->target.pid)
+            entry->row = process;
+    }
+    return 0;
+}
+
 static int start_all(struct processes *processes, const struct options *options)
 {
     ARRAY_EACH (process, &processes->list) {
-        struct lineage *entry =
-            lineage_of(&processes->lineage, process->stranger.pid);
-
         process_start(process, options, process - processes->list.items);
-        if (!process->target.sampled)
-            continue;
-        if (!entry || !ARRAY_PUSH(&processes->sampled))
+        if (process->target.sampled && enrol(processes, process) < 0)
             return -1;
-        entry->row = process;
-        processes->sampled.items[processes->sampled.count - 1] = entry->pid;
     }
     if (processes->sampled.count == 0)
         return 0;
@@ -150,7 +166,7 @@ static int add_rank(struct processes *processes, struct process *process,
     if (!rank ||
         process_snapshot(process, clock_now_ns(), rank, &profile->tree) < 0)
         return -1;
-    if (!process->target.sampled)
+    if (!process->target.sampled || !processes->harvest)
         return 0;
     if (process->target.pid == processes->sampled.items[0])
         rank->sampling.lost += harvest_lost(processes->harvest);

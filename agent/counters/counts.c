@@ -20,6 +20,7 @@ struct counts {
     struct events asked;
     struct events usual;
     bool attached;
+    bool frugal; /* it opens nothing that the accounts have */
     size_t count;
     struct tally *tallies; /* those that were asked for come first */
 };
@@ -71,8 +72,7 @@ static void open_thread(pid_t tid, void *context)
         struct tally *tally = &counts->tallies[i];
         int fd;
 
-        /* A process of many threads would need too many descriptors. */
-        if (counts->attached && event_is_accounted(tally->event))
+        if (counts->frugal && event_is_accounted(tally->event))
             continue;
         if (!tally->event->follows)
             leader_fd = -1;
@@ -80,6 +80,18 @@ static void open_thread(pid_t tid, void *context)
         if (leader_fd < 0)
             leader_fd = fd;
     }
+}
+
+static void open_all(struct counts *counts, const struct target *target,
+                     const struct family *family)
+{
+    size_t count;
+    const pid_t *pids = family_pids(family, &count);
+
+    if (!counts->attached)
+        open_thread(target->pid, counts);
+    for (size_t i = 0; counts->attached && i < count; i++)
+        procfs_each(pids[i], open_thread, counts);
 }
 
 static void refuse_all(struct counts *counts)
@@ -148,10 +160,11 @@ static void warn_of_reason(const struct counts *counts, const char *why,
 static void warn(const struct counts *counts, bool sampled,
                  struct warnings *warnings)
 {
-    const struct tally *clock = tally_of(counts, "task-clock");
+    const struct tally *cycles = tally_of(counts, "cycles");
     bool stands_in = false;
 
-    if (!clock || !clock->refusal.why[0] || clock->refusal.code == ESRCH) {
+    if (!cycles || (cycles->refusal.status != COUNTER_NOT_PERMITTED &&
+                    cycles->refusal.code != ENOSYS)) {
         for (size_t i = 0; i < counts->asked.list.count; i++)
             if (is_missing(&counts->tallies[i]))
                 warn_of_reason(counts, counts->tallies[i].refusal.why, sampled,
@@ -161,29 +174,44 @@ static void warn(const struct counts *counts, bool sampled,
     ARRAY_EACH (event, &counts->asked.list)
         stands_in |= sampled && event_is_cycles(event);
     warnings_add(warnings, WARNING_NO_PERF,
-                 "no hardware counters, and no samples of events or of static "
-                 "programs: %s%s",
-                 clock->refusal.why, stands_in ? "; " TIME_STANDS_IN : "");
+                 "no hardware counters, and no samples from perf events: %s%s",
+                 cycles->refusal.why, stands_in ? "; " TIME_STANDS_IN : "");
+}
+
+/* An attached process may have too many threads for a descriptor each. And a
+ * node's first perf event waits some 10 ms for RCU, which a run that is left on
+ * for every job should not pay for the software events alone.
+ */
+static bool is_frugal(const struct counts *counts, const struct target *target)
+{
+    struct refusal unused;
+
+    return counts->attached ||
+           (!target->options->stat && counts->asked.list.count == 0 &&
+            !event_try(events_find(&counts->usual, "cycles"), &unused));
 }
 
 struct counts *counts_create(const struct target *target, bool attached,
-                             struct warnings *warnings)
+                             struct family *family, struct warnings *warnings)
 {
     struct counts *counts = calloc(1, sizeof(*counts));
+    const struct tally *migrations;
 
     if (!counts || choose_events(counts, target->options) < 0) {
         counts_destroy(counts);
         return NULL;
     }
     counts->attached = attached;
-    if (target->late)
+    counts->frugal = is_frugal(counts, target);
+    if (target->late) {
         refuse_all(counts);
-    else if (attached)
-        procfs_each(target->pid, open_thread, counts);
-    else
-        open_thread(target->pid, counts);
-    if (!target->late)
+    } else {
+        open_all(counts, target, family);
         warn(counts, !target->options->stat, warnings);
+    }
+    migrations = tally_of(counts, "cpu-migrations");
+    if (!migrations || migrations->fds.count == 0)
+        family_want_migrations(family);
     return counts;
 }
 
@@ -197,13 +225,6 @@ void counts_destroy(struct counts *counts)
     events_clear(&counts->asked);
     events_clear(&counts->usual);
     free(counts);
-}
-
-bool counts_need_migrations(const struct counts *counts)
-{
-    const struct tally *tally = tally_of(counts, "cpu-migrations");
-
-    return !tally || tally->fds.count == 0;
 }
 
 void counts_restart(struct counts *counts)

@@ -15,13 +15,11 @@ struct counts;
 /* Whether the accounts can stand in for it. */
 bool event_is_accounted(const struct event *event);
 
-/* Returns NULL if memory ran out. */
+/* Asks 'family' for what it needs of the accounts. Returns NULL if memory ran
+ * out. */
 struct counts *counts_create(const struct target *target, bool attached,
-                             struct warnings *warnings);
+                             struct family *family, struct warnings *warnings);
 void counts_destroy(struct counts *counts);
-
-/* Whether migrations have to come from the accounts. */
-bool counts_need_migrations(const struct counts *counts);
 
 /* Leave out all that has been counted so far. */
 void counts_restart(struct counts *counts);

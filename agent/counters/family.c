@@ -2,6 +2,7 @@
 #include "agent/counters/family.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "agent/counters/threads.h"
 #include "common/base/clock.h"
@@ -11,7 +12,6 @@
 #define MOST_IDS_IN_TURN 1024
 
 struct family {
-    bool attached;
     /* Side by side. Parents come first: a child that is reaped during a look
      * is then missed for once, and not counted twice.
      */
@@ -72,40 +72,6 @@ static void add_member(struct family *family, pid_t pid,
     family->stats.items[family->stats.count - 1] = *stat;
 }
 
-struct family *family_create(pid_t root, bool attached, bool with_migrations)
-{
-    struct family *family = calloc(1, sizeof(*family));
-    struct process_stat stat;
-
-    if (!family)
-        return NULL;
-    family->attached = attached;
-    family->threads.wants_migrations = with_migrations;
-    family->searched_id[0] = family->searched_id[1] = procfs_last_id();
-    family->accounts = (struct accounts){
-        .costs = {UNMEASURED, UNMEASURED, UNMEASURED, UNMEASURED},
-        .runqueue_ns = UNMEASURED,
-        .switches = UNMEASURED,
-        .migrations = UNMEASURED,
-        .rss_bytes = UNMEASURED,
-        .peak_rss_bytes = UNMEASURED,
-        .peak_swap_bytes = UNMEASURED,
-    };
-    if (procfs_process(root, &stat))
-        add_member(family, root, &stat);
-    return family;
-}
-
-void family_destroy(struct family *family)
-{
-    if (!family)
-        return;
-    thread_totals_clear(&family->threads);
-    ARRAY_CLEAR(&family->pids);
-    ARRAY_CLEAR(&family->stats);
-    free(family);
-}
-
 struct search {
     struct family *family;
     pid_t after_id;
@@ -120,7 +86,8 @@ static void consider(pid_t pid, void *context)
     struct process_stat stat;
 
     if ((pid > search->after_id || (wrapped && pid <= search->last_id)) &&
-        procfs_is_process(pid) && !is_among(family, family->pids.count, pid) &&
+        pid != getpid() && procfs_is_process(pid) &&
+        !is_among(family, family->pids.count, pid) &&
         procfs_process(pid, &stat) &&
         is_among(family, family->pids.count, stat.parent))
         add_member(family, pid, &stat);
@@ -143,6 +110,57 @@ static void find_children(struct family *family)
             consider(id, &search);
     family->searched_id[0] = family->searched_id[1];
     family->searched_id[1] = search.last_id;
+}
+
+/* Where ids have wrapped around, a child may come before its parent. */
+static void find_descendants(struct family *family)
+{
+    struct search search = {.family = family};
+    size_t known = 0;
+
+    while (known < family->pids.count) {
+        known = family->pids.count;
+        procfs_each(0, consider, &search);
+    }
+}
+
+struct family *family_create(pid_t root, bool attached)
+{
+    struct family *family = calloc(1, sizeof(*family));
+    struct process_stat stat;
+
+    if (!family)
+        return NULL;
+    family->searched_id[0] = family->searched_id[1] = procfs_last_id();
+    family->accounts = (struct accounts){
+        .costs = {UNMEASURED, UNMEASURED, UNMEASURED, UNMEASURED},
+        .runqueue_ns = UNMEASURED,
+        .switches = UNMEASURED,
+        .migrations = UNMEASURED,
+        .rss_bytes = UNMEASURED,
+        .peak_rss_bytes = UNMEASURED,
+        .peak_swap_bytes = UNMEASURED,
+    };
+    if (procfs_process(root, &stat))
+        add_member(family, root, &stat);
+    if (attached)
+        find_descendants(family);
+    return family;
+}
+
+void family_destroy(struct family *family)
+{
+    if (!family)
+        return;
+    thread_totals_clear(&family->threads);
+    ARRAY_CLEAR(&family->pids);
+    ARRAY_CLEAR(&family->stats);
+    free(family);
+}
+
+void family_want_migrations(struct family *family)
+{
+    family->threads.wants_migrations = true;
 }
 
 /* Reread every member, and drop those that have gone. */
@@ -196,8 +214,7 @@ static void add_up(struct family *family)
     if (family->stats.count == 0)
         return;
     costs_raise(&accounts->costs, &seen);
-    if (!family->attached)
-        costs_raise(&accounts->costs, &reaped);
+    costs_raise(&accounts->costs, &reaped);
 }
 
 void family_glance(struct family *family)

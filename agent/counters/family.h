@@ -23,12 +23,15 @@ struct accounts {
     int64_t peak_swap_bytes;
 };
 
-/* Follows the children that 'root' has from now on. If it was 'attached' to, it
- * may have older ones, so its own account of its children is not used. Returns
- * NULL if memory ran out.
+/* A root that was 'attached' to may have descendants already, and finding those
+ * takes a look at every process. Returns NULL if memory ran out.
  */
-struct family *family_create(pid_t root, bool attached, bool with_migrations);
+struct family *family_create(pid_t root, bool attached);
 void family_destroy(struct family *family);
+
+/* Migrations cost several times as much as the rest, so they must be asked for.
+ */
+void family_want_migrations(struct family *family);
 
 /* Look at the known processes: the costs and the memory in use. */
 void family_glance(struct family *family);

@@ -67,13 +67,13 @@ static void *create(const struct target *target, bool attached,
         goto fail;
     counting->target = target;
     counting->warnings = warnings;
-    counting->counts = counts_create(target, attached, warnings);
-    if (!counting->counts)
+    counting->family = family_create(target->pid, attached);
+    if (!counting->family)
         goto fail;
-    counting->family = family_create(target->pid, attached,
-                                     counts_need_migrations(counting->counts));
+    counting->counts =
+        counts_create(target, attached, counting->family, warnings);
     counting->plugins = plugins_create(HPCPROF_SCOPE_RANK, warnings);
-    if (!counting->family || !counting->plugins)
+    if (!counting->counts || !counting->plugins)
         goto fail;
     /* A late agent has only the totals of the whole run. */
     if (target->late)
@@ -98,6 +98,11 @@ static void *counting_create(const struct target *target,
 void *counters_attach(const struct target *target, struct warnings *warnings)
 {
     return create(target, true, warnings);
+}
+
+const pid_t *counters_pids(const void *self, size_t *count)
+{
+    return family_pids(((const struct counting *)self)->family, count);
 }
 
 static void look(struct counting *counting, int64_t now_ns)

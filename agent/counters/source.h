@@ -7,4 +7,7 @@
 /* Takes the place of source_counters.create. */
 void *counters_attach(const struct target *target, struct warnings *warnings);
 
+/* The process and its descendants, until the source is called again. */
+const pid_t *counters_pids(const void *self, size_t *count);
+
 #endif

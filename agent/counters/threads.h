@@ -11,7 +11,7 @@
 
 /* Zeroed is empty. */
 struct thread_totals {
-    bool wants_migrations; /* they cost several times as much as the rest */
+    bool wants_migrations;
     bool has_migrations;
     bool has_scheduling;
     int64_t migrations;

@@ -72,6 +72,16 @@ def test_ctrl_c_keeps_the_data_of_several_processes(site, costs):
     assert "nap" in functions(site, "--rank", 1)
 
 
+def test_a_wrapper_scripts_running_child_is_included(site, costs):
+    require(site, "Perf events, for")
+    script = site.start("sh", "-c", f"{costs} spin 60 & echo started; wait")
+    assert script.stdout.readline() == "started\n"
+    site.run(site.hpcprof, "-p", script.pid, "--duration", 0.7)
+    rank = site.json()["ranks"][0]
+    assert 0.02 < rank["cpu_s"] < rank["wall_s"] + 0.05
+    assert "spin" in functions(site)
+
+
 def test_attaching_ends_with_the_process_or_the_command(site, costs):
     brief = site.start(costs, "spin", 0.6)
     site.run(site.hpcprof, "-p", brief.pid, timeout=20)

@@ -44,7 +44,7 @@ static int64_t children_ns(struct family *family)
 
 static void check_counted_once(void (*disposition)(int))
 {
-    struct family *family = family_create(getpid(), false, false);
+    struct family *family = family_create(getpid(), false);
     size_t members;
     int release;
     pid_t pid;
@@ -77,7 +77,7 @@ static void a_reaped_child_counts_once(void **state)
 
 static void a_process_that_cannot_be_read_is_unmeasured(void **state)
 {
-    struct family *family = family_create(INT32_MAX, false, true);
+    struct family *family = family_create(INT32_MAX, false);
 
     (void)state;
     require(family);
