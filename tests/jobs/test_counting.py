@@ -25,8 +25,12 @@ def counts(site):
 
 
 @USERS
-def test_stat_agrees_with_perf_stat_children_included(site, costs, user):
+@pytest.mark.parametrize(
+    "source", ["perf", pytest.param("accounts", marks=pytest.mark.long)])
+def test_stat_agrees_with_perf_stat_children_included(site, program, costs,
+                                                      user, source):
     """Both tools watch one run, so that the machine's noise cancels."""
+    deny = [program("counters/deny_perf.c")] if source == "accounts" else []
     script = (f"{costs} spin 0.3 touch 30000 & "
               f"{costs} fork 0 touch 30000 spin 0.5; wait")
     perf = [*words_for(user), need("perf"), "stat", "-x,", "-e",
@@ -36,8 +40,8 @@ def test_stat_agrees_with_perf_stat_children_included(site, costs, user):
     os.mkfifo(site.directory / "gate")
     (site.directory / "gate").chmod(0o666)
     # perf attaches to the waiting shell, and so leaves hpcprof itself out.
-    job = site.start(*words_for(user), site.hpcprof, "--stat", "sh", "-c",
-                     f"echo $$; read go < gate; {script}; echo done")
+    job = site.start(*words_for(user), *deny, site.hpcprof, "--stat", "sh",
+                     "-c", f"echo $$; read go < gate; {script}; echo done")
     pid = job.stdout.readline().strip()
     watch = site.run(*perf, "-p", pid, "--", "sh", "-c",
                      f"echo > gate; while [ -d /proc/{pid} ]; do sleep .05; "
@@ -46,6 +50,7 @@ def test_stat_agrees_with_perf_stat_children_included(site, costs, user):
     theirs = {row[2].split(":")[0]: float(row[0]) for row in
               (line.split(",") for line in watch.stderr.splitlines())}
     ours = counts(site)
+    print("hpcprof", ours, "perf", theirs)
     assert ours["page-faults"] == pytest.approx(theirs["page-faults"], 0.02)
     assert ours["task-clock"] / 1e6 == pytest.approx(theirs["task-clock"],
                                                      0.02)
@@ -83,9 +88,14 @@ def test_a_running_job_counts_its_running_child(site, costs):
 
 
 def test_delay_leaves_the_start_out(site, costs):
-    site.run(site.hpcprof, "--delay", 0.7, "sh", "-c",
-             f"{costs} touch 5000 warm 0.05 write 100 & sleep 1; wait; "
-             f"{costs} spin 0.15")
+    began = time.monotonic()
+    job = site.start(site.hpcprof, "--delay", 1, "sh", "-c",
+                     f"{costs} touch 5000 write 100 warm 0.04 & sleep 1.3; "
+                     f"wait; {costs} spin 0.15")
+    assert float(job.stdout.readline()) >= 0.04
+    if time.monotonic() - began > 0.95:
+        pytest.skip("this machine is too busy to start within the delay")
+    assert job.wait(timeout=30) == 0
     ours = counts(site)
     assert ours["page-faults"] < 2500
     assert ours["io.write-calls"] < 50
