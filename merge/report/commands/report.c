@@ -12,13 +12,13 @@
 static const struct whole_format {
     const char *name;
     int (*write)(const struct job *job, FILE *out);
-    bool stacks_only;
+    bool of_stacks; /* for which a brief job will do */
 } whole_formats[] = {
-    {"html", report_html, false},
-    {"folded", export_folded, true},
-    {"speedscope", export_speedscope, true},
-    {"perfetto", export_perfetto, false},
-    {"hatchet", export_hatchet, true},
+    {.name = "html", .write = report_html},
+    {.name = "folded", .write = export_folded, .of_stacks = true},
+    {.name = "speedscope", .write = export_speedscope, .of_stacks = true},
+    {.name = "perfetto", .write = export_perfetto, .of_stacks = true},
+    {.name = "hatchet", .write = export_hatchet, .of_stacks = true},
 };
 
 struct request {
@@ -67,7 +67,7 @@ static int load_jobs(struct request *request, struct error *err)
 {
     const struct options *options = request->options;
     const struct words *operands = &options->operands;
-    bool brief = request->whole ? request->whole->stacks_only
+    bool brief = request->whole ? request->whole->of_stacks
                                 : request->view->brief &&
                                       !command_format_is(options, "json");
 
@@ -147,7 +147,7 @@ static void explain_emptiness(struct request *request)
 {
     const struct job *job = request->jobs[0];
 
-    if (request->whole && request->whole->stacks_only &&
+    if (request->whole && request->whole->of_stacks &&
         view_sampled_total(job) <= 0)
         command_say(phrase_no_samples(&request->table.pool, job));
     else if (command_format_is(request->options, "csv") &&

@@ -22,9 +22,9 @@ enum column_kind {
 struct column {
     const char *key;     /* in JSON and CSV, and for --sort */
     const char *heading; /* for people; NULL keeps it to JSON and CSV */
+    bool spare;          /* a narrow terminal can do without it */
     enum column_kind kind;
     const char *meaning; /* shown below the table; may be NULL */
-    bool spare;          /* a narrow terminal can do without it */
 };
 
 /* NAN or NULL where nothing was measured. Pointers are borrowed. */
