@@ -16,6 +16,7 @@ static int print_at_once(const struct job *job, FILE *out,
     int status;
 
     screen_open(&screen, out);
+    screen.page_follows = true;
     screen.out = open_memstream(&page, &size);
     if (!screen.out)
         return -1;

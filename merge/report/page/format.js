@@ -26,7 +26,7 @@ function bytes(value) {
 function share(value) {
   const percent = 100 * value;
   if (percent > 0 && percent < 0.05) return "<0.1%";
-  if (percent > 99 && percent < 100) {
+  if (percent >= 99.05 && percent < 100) {
     return `${Math.min(percent, 99.9).toFixed(1)}%`;
   }
   return `${percent.toFixed(percent > 0 && percent < 9.95 ? 1 : 0)}%`;

@@ -29,9 +29,10 @@ struct screen {
     size_t width;
     bool colour;
     bool unicode;
-    size_t lines;  /* finished so far */
-    size_t column; /* of the next character */
-    size_t spaces; /* held back, so that no line ends in any */
+    bool page_follows; /* report.html is about to be written */
+    size_t lines;      /* finished so far */
+    size_t column;     /* of the next character */
+    size_t spaces;     /* held back, so that no line ends in any */
     struct pool pool;
 };
 

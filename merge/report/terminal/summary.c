@@ -115,7 +115,8 @@ static void print_more(struct screen *screen, const struct job *job)
         command += length;
     }
     screen_paragraph(screen, STYLE_PLAIN, command, 1);
-    if (access(pool_printf(pool, "%s/" RESULT_HTML, directory), F_OK) == 0)
+    if (screen->page_follows ||
+        access(pool_printf(pool, "%s/" RESULT_HTML, directory), F_OK) == 0)
         screen_entry(screen, "", "or open " RESULT_HTML " in that directory",
                      1);
 }
@@ -161,7 +162,8 @@ static bool fits(struct screen *screen, const struct job *job,
                  const struct budget *budget)
 {
     struct screen trial = {.width = SCREEN_PAGE_WIDTH,
-                           .unicode = screen->unicode};
+                           .unicode = screen->unicode,
+                           .page_follows = screen->page_follows};
 
     print_page(&trial, job, budget);
     screen->pool.failed |= screen_close(&trial) < 0;

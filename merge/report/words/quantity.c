@@ -75,7 +75,7 @@ const char *quantity_share(struct pool *pool, double share)
         return "-";
     if (percent > 1e-9 && percent < 0.05)
         return "<0.1%";
-    if (percent > 99 && percent < 100 - 1e-9)
+    if (percent >= 99.05 && percent < 100 - 1e-9)
         return pool_printf(pool, "%.1f%%", fmin(percent, 99.9));
     if (fabs(percent) >= 0.05 && fabs(percent) < 9.95)
         return pool_printf(pool, "%.1f%%", percent);
