@@ -68,6 +68,14 @@ def test_more_ranks_show_what_fails_to_scale(job, new_site, program):
     assert "MPI_Sendrecv in main does not scale" in document["verdict"]
 
 
+def test_what_one_run_lacks_is_not_compared(job, site):
+    site.run(site.hpcprof, "--stat", "true")
+    (site.result,) = site.results()
+    text = diff(job, site).stdout
+    assert "B has no samples" in text and "B has no timed MPI calls" in text
+    assert changes(job, site)[1]["solve", "mean"]["b"] is None
+
+
 def test_fail_if_gates_on_a_change(job, cured):
     held = diff(cured, job, "--fail-if", "useful>-99%", status=1)
     assert "holds" in held.stderr and held.stdout

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import re
+import sys
 
 import jsonschema
 import pytest
@@ -20,8 +21,8 @@ def job(request, new_site, program):
     return lopsided(new_site, program)
 
 
-def export(job, format):
-    return json.loads(job.report("--format", format))
+def export(job, format, *words):
+    return json.loads(job.report("--format", format, *words))
 
 
 def solve_s(job):
@@ -138,3 +139,22 @@ def test_hostile_names_stay_text(new_site, program):
     assert name.startswith("'-cmd()") and name.endswith(r"\x1b[31m\x0a\xff")
     stack = max(job.folded().items(), key=lambda item: item[1])[0]
     assert stack[-3] == "main" and stack[-2].startswith("-cmd()")
+
+
+def test_an_event_is_counted_alike_in_every_format(site):
+    site.run(site.hpcprof, "-e", "page-faults", sys.executable, "-c",
+             "for _ in range(8): b'x' * 50_000_000")
+    event = ("--event", "page-faults")
+    functions = site.json(*event)["functions"]
+    if not functions:
+        pytest.skip("perf events cannot be sampled here")
+    assert functions[0]["self_s"]["mean"] is None
+    count = pytest.approx(sum(function["self_count"]["sum"]
+                              for function in functions), rel=1e-3)
+    assert sum(site.folded(*event).values()) == count
+    table = site.report(*event, "--view", "functions", "--format", "csv")
+    assert sum(float(row["self_count"])
+               for row in csv.DictReader(io.StringIO(table))) == count
+    profile = export(site, "speedscope", *event)["profiles"][0]
+    assert (profile["unit"], profile["endValue"]) == ("none", count)
+    assert "page-faults" in export(site, "hatchet", *event)["columns"]

@@ -17,8 +17,9 @@
 /* What one job's figures are judged against. */
 struct scale {
     double ranks;
-    double whole;  /* all functions' own time or events */
-    double period; /* what one sample weighs; NAN without samples */
+    double sampled_ranks;
+    double rank_whole; /* all functions' own time or events, in one rank */
+    double period;     /* what one sample weighs; NAN without samples */
 };
 
 struct comparison {
@@ -47,10 +48,15 @@ static struct scale scale_of(const struct job *job)
         .ranks = fmax(1, (double)job->launch.size -
                              (double)ranklist_count(&job->missing))};
 
-    ARRAY_EACH (function, &job->functions)
-        scale.whole += fmax(function->self.sum, 0);
+    double whole = 0;
+
+    ARRAY_EACH (function, &job->functions) {
+        whole += fmax(function->self.sum, 0);
+        scale.rank_whole += fmax(function->self.mean, 0);
+    }
+    scale.sampled_ranks = whole / scale.rank_whole;
     scale.period =
-        job->trust.samples > 0 ? scale.whole / (double)job->trust.samples : NAN;
+        job->trust.samples > 0 ? whole / (double)job->trust.samples : NAN;
     return scale;
 }
 
@@ -132,6 +138,7 @@ static int add_functions(const struct comparison *comparison, bool in_b)
     const struct job *job = in_b ? diff->b : diff->a;
     double none =
         isnan(in_b ? comparison->a.period : comparison->b.period) ? NAN : 0;
+    double ranks = in_b ? comparison->b.ranks : comparison->a.ranks;
     bool has_sites =
         diff->a->sites.count && diff->b->sites.count && !job->event;
 
@@ -147,7 +154,8 @@ static int add_functions(const struct comparison *comparison, bool in_b)
         item->name = function->name;
         item->mean = half(in_b, function->self.mean, none);
         item->max = half(in_b, function->self.max, none);
-        item->sum = half(in_b, function->self.sum, none);
+        /* Under --sample-ranks, self.sum covers only some of the ranks. */
+        item->sum = half(in_b, function->self.mean * ranks, none);
         item->wait = item->calls = half(in_b, NAN, NAN);
     }
     return 0;
@@ -194,16 +202,18 @@ static void set_noise(const struct comparison *comparison)
 {
     const struct scale *a = &comparison->a, *b = &comparison->b;
     struct diff *diff = comparison->diff;
-    double rank_whole = fmax(a->whole / a->ranks, b->whole / b->ranks);
+    double rank_whole = fmax(a->rank_whole, b->rank_whole);
     double job_s = fmax(diff->a->wall_s * a->ranks, diff->b->wall_s * b->ranks);
     double drift = comparison->drift;
 
     ARRAY_EACH (item, &diff->functions.list) {
-        set_sampled_noise(comparison, &item->mean, a->ranks, b->ranks,
-                          rank_whole);
+        set_sampled_noise(comparison, &item->mean, a->sampled_ranks,
+                          b->sampled_ranks, rank_whole);
         set_sampled_noise(comparison, &item->max, 1, 1, rank_whole);
-        set_sampled_noise(comparison, &item->sum, 1, 1,
-                          fmax(a->whole, b->whole));
+        set_sampled_noise(
+            comparison, &item->sum, a->sampled_ranks / a->ranks,
+            b->sampled_ranks / b->ranks,
+            fmax(a->rank_whole * a->ranks, b->rank_whole * b->ranks));
     }
     ARRAY_EACH (item, &diff->sites.list) {
         item->mean.noise =

@@ -126,6 +126,18 @@ static void print_side(struct screen *screen, const char *label,
     print_heading(screen, job);
 }
 
+static bool both_have(struct screen *screen, const char *what, bool a, bool b)
+{
+    if (a != b) {
+        screen_paragraph(screen, STYLE_PLAIN,
+                         pool_printf(&screen->pool, "%s has no %s to compare.",
+                                     a ? "B" : "A", what),
+                         0);
+        screen_end_line(screen);
+    }
+    return a && b;
+}
+
 int compare_as_text(const struct diff *diff, FILE *out)
 {
     struct screen screen;
@@ -142,10 +154,14 @@ int compare_as_text(const struct diff *diff, FILE *out)
     }
     screen_end_line(&screen);
     print_measures(&screen, diff);
-    print_items(&screen, diff, &diff->functions,
-                diff->a->event ? diff->a->event : "own time",
-                compare_unit(diff));
-    print_items(&screen, diff, &diff->sites, "MPI time", "s");
+    if (both_have(&screen, "samples", diff->a->trust.samples > 0,
+                  diff->b->trust.samples > 0))
+        print_items(&screen, diff, &diff->functions,
+                    diff->a->event ? diff->a->event : "own time",
+                    compare_unit(diff));
+    if (both_have(&screen, "timed MPI calls", diff->a->sites.count,
+                  diff->b->sites.count))
+        print_items(&screen, diff, &diff->sites, "MPI time", "s");
     screen_paragraph(
         &screen, STYLE_FAINT,
         "~ marks a difference that sampling, or two equal runs, could give.",

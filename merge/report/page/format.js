@@ -10,7 +10,8 @@ function threeDigits(value) {
 /** @param {number} value */
 function seconds(value) {
   if (value >= 7200) return `${threeDigits(value / 3600)} h`;
-  if (value === 0 || value >= 0.0995) return `${threeDigits(value)} s`;
+  if (value < 5e-9) return "0 s";
+  if (value >= 0.0995) return `${threeDigits(value)} s`;
   if (value >= 0.0009995) return `${threeDigits(value * 1e3)} ms`;
   return `${threeDigits(value * 1e6)} \u00b5s`;
 }

@@ -50,10 +50,15 @@ const char *phrase_size(struct pool *pool, const struct job *job)
     uint32_t size = job->launch.size;
     const char *ranks = quantity_plural(pool, size, "rank");
     size_t selected = ranklist_count(&job->selected);
+    size_t missing = ranklist_count(&job->missing);
 
     if (job->launch.mode == LAUNCH_ATTACH || job->launch.mode == LAUNCH_NODE)
         ranks = pool_printf(pool, "%s process%s", quantity_count(pool, size),
                             size == 1 ? "" : "es");
+    if (missing && !selected)
+        ranks = pool_printf(
+            pool, "%s of %s",
+            quantity_count(pool, (double)size - (double)missing), ranks);
     if (selected)
         ranks = pool_printf(pool, "rank%s %s of %s", selected == 1 ? "" : "s",
                             phrase_ranks(pool, &job->selected, 16),
@@ -104,6 +109,9 @@ const char *phrase_memory(struct pool *pool, const struct job *job,
     if (rank_bytes > 0)
         text =
             pool_printf(pool, "%s per rank", quantity_bytes(pool, rank_bytes));
+    /* A node needs room for the ranks that are not shown, too. */
+    if (job->selected.ranges.count || job->missing.ranges.count)
+        return text[0] ? pool_printf(pool, "peak %s", text) : "";
     if (node_bytes > 0)
         text = pool_join(
             pool, text, ", ",

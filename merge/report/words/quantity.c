@@ -33,7 +33,9 @@ const char *quantity_seconds(struct pool *pool, double seconds)
 
     if (size >= 7200)
         return three_digits(pool, seconds / 3600, " h");
-    if (size == 0 || size >= 0.0995)
+    if (size < 5e-9)
+        return "0 s";
+    if (size >= 0.0995)
         return three_digits(pool, seconds, " s");
     if (size >= 0.0009995)
         return three_digits(pool, seconds * 1e3, " ms");

@@ -63,6 +63,21 @@ static void what_grows_with_the_ranks_does_not_scale(void **state)
     expect_verdict(made_job(8, ""), made_job(2, ""), "solve does not scale");
 }
 
+static void sums_cover_the_ranks_that_were_not_sampled(void **state)
+{
+    struct job *a = made_job(2, ""), *b = made_job(2, "");
+    struct diff diff;
+
+    (void)state;
+    b->launch.size = 8;
+    assert_int_equal(diff_compute(&diff, a, b), 0);
+    require(diff.functions.list.count == 1);
+    assert_int_equal(diff.functions.list.items[0].sum.b, 20);
+    diff_clear(&diff);
+    job_destroy(a);
+    job_destroy(b);
+}
+
 static void gates_hold_or_not(void **state)
 {
     static const struct {
@@ -120,6 +135,7 @@ int main(void)
         cmocka_unit_test(noise_is_no_change),
         cmocka_unit_test(a_cure_shows_in_the_busiest_rank),
         cmocka_unit_test(what_grows_with_the_ranks_does_not_scale),
+        cmocka_unit_test(sums_cover_the_ranks_that_were_not_sampled),
         cmocka_unit_test(gates_hold_or_not),
         cmocka_unit_test(bad_gates_are_explained),
     };

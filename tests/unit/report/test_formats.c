@@ -152,6 +152,25 @@ static void folded_stacks_keep_sleep_apart(void **state)
     job_destroy(job);
 }
 
+static void some_ranks_give_no_advice_on_memory(void **state)
+{
+    struct job *job = made_job(3, "");
+    char *text;
+
+    (void)state;
+    job->over_ranks.peak_rss_bytes.max = 1e6;
+    job->advised_memory_bytes = 64 << 20;
+    text = captured(report_closing, job);
+    assert_contains(text, "--mem=64M");
+    free(text);
+    ranklist_add(&job->missing, 1, 1);
+    text = captured(report_closing, job);
+    assert_contains(text, "2 of 3 ranks");
+    assert_contains(text, "peak 1.00 MB per rank\n");
+    free(text);
+    job_destroy(job);
+}
+
 static void the_unmeasured_is_null(void **state)
 {
     struct job *job = made_job(2, "");
@@ -174,6 +193,7 @@ int main(void)
         cmocka_unit_test(empty_rows_and_jobs_are_shown),
         cmocka_unit_test(the_summary_fits_whatever_the_job),
         cmocka_unit_test(folded_stacks_keep_sleep_apart),
+        cmocka_unit_test(some_ranks_give_no_advice_on_memory),
         cmocka_unit_test(the_unmeasured_is_null),
     };
 
