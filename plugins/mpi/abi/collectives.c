@@ -7,11 +7,10 @@ static const uint8_t roles[] = {
     [PATTERN_REDUCE] = RECORD_REDUCE,
 };
 
-void collective_begin(struct wrapped *self, MPI_Comm handle,
-                      enum pattern pattern, int root)
+void collective_post(struct wrapped *self, struct comm *comm,
+                     enum pattern pattern, int root)
 {
     struct operation *operation = &self->post.operation;
-    struct comm *comm = comm_find(handle);
 
     self->post.comm = comm;
     self->post.kind = POST_OPAQUE;
@@ -32,6 +31,12 @@ void collective_begin(struct wrapped *self, MPI_Comm handle,
     if (comm->shared)
         comm->shared->collectives = comm->collectives;
     self->call.thread->open->collective = comm->id;
+}
+
+void collective_begin(struct wrapped *self, MPI_Comm comm, enum pattern pattern,
+                      int root)
+{
+    collective_post(self, comm_find(comm), pattern, root);
 }
 
 void collective_end(struct wrapped *self)

@@ -213,6 +213,7 @@ void comm_forget(MPI_Comm handle)
     if (!comm)
         return;
     *link = comm->older;
+    comm->is_freed = true;
     comm_latest = NULL;
     routes_forget();
     comm_release(comm);

@@ -18,6 +18,7 @@ struct comm {
     int members;  /* of both groups, in an intercommunicator */
     bool is_inter;
     bool is_world;
+    bool is_freed; /* only requests hold it */
     uint32_t holders;
     MPI_Group group;      /* of the partners */
     int32_t *world_ranks; /* 2 + each partner's; 0 until it is asked for */

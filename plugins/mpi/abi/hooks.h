@@ -131,10 +131,17 @@ enum pattern {
 
 void collective_begin(struct wrapped *self, MPI_Comm comm, enum pattern pattern,
                       int root);
+void collective_post(struct wrapped *self, struct comm *comm,
+                     enum pattern pattern, int root);
 void collective_end(struct wrapped *self);
 void derive_end(struct wrapped *self, const MPI_Comm *made);
 void gather_end(struct wrapped *self, const MPI_Comm *made, int tag);
 void comm_free_begin(struct wrapped *self, const MPI_Comm *comm);
+
+/* windows.c */
+void window_end(struct wrapped *self, const MPI_Win *made);
+void fence_begin(struct wrapped *self, MPI_Win handle);
+void window_free_begin(struct wrapped *self, const MPI_Win *handle);
 
 /* bytes.c, for a call that has succeeded. Those that take 'self' are for
  * collectives.

@@ -83,6 +83,7 @@ bool library_open(const struct mpi_host *host)
     library.null_comm = MPI_COMM_NULL;
     library.null_request = MPI_REQUEST_NULL;
     library.no_op = MPI_NO_OP;
+    library.errors_return = MPI_ERRORS_RETURN;
     library.has_other_tool = host->has_other_tool;
     memcpy(common_types, types, sizeof(types));
     if (whole)

@@ -13,13 +13,16 @@
 
 #define LIBRARY_FUNCTIONS(X)                                                   \
     X(Cartdim_get)                                                             \
+    X(Comm_get_errhandler)                                                     \
     X(Comm_group)                                                              \
     X(Comm_rank)                                                               \
     X(Comm_remote_group)                                                       \
     X(Comm_remote_size)                                                        \
+    X(Comm_set_errhandler)                                                     \
     X(Comm_size)                                                               \
     X(Comm_test_inter)                                                         \
     X(Dist_graph_neighbors_count)                                              \
+    X(Errhandler_free)                                                         \
     X(Graph_neighbors_count)                                                   \
     X(Group_free)                                                              \
     X(Group_translate_ranks)                                                   \
@@ -44,6 +47,7 @@ struct library {
      */
     MPI_Request instant_send;
     MPI_Op no_op;
+    MPI_Errhandler errors_return;
     bool has_other_tool;
 };
 

@@ -4,11 +4,14 @@
  * call still completes them all, with the same statuses and errors.
  */
 #include "plugins/mpi/abi/hooks.h"
+#include "plugins/mpi/abi/hush.h"
 
 /* After this the wait is left to MPI, which may know to sleep, or that another
  * of the requests has failed.
  */
 #define PATIENCE_NS NS_PER_S
+/* Calls that are shorter than this on average are not worth the watching. */
+#define WORTHWHILE_NS 1000
 
 enum progress {
     PROGRESS_COMPLETE,
@@ -60,10 +63,7 @@ static bool has_rivals(struct wrapped *self)
             return false;
         rivals++;
     }
-    /* Another tool would find no wait left to measure. */
-    if (rivals > 1 && library.has_other_tool)
-        batch->decider = -1;
-    return rivals > 1 && !library.has_other_tool;
+    return rivals > 1;
 }
 
 static const struct request *find_watchable(MPI_Request handle)
@@ -73,6 +73,17 @@ static const struct request *find_watchable(MPI_Request handle)
     return request && request->active && request->post.kind >= POST_MESSAGE
                ? request
                : NULL;
+}
+
+static bool hush_batch(struct hush *hush, const struct batch *batch)
+{
+    for (int i = 0; i < batch->count; i++) {
+        const struct request *request = find_watchable(batch->handles[i]);
+
+        if (request && !hush_add(hush, request->post.comm))
+            return false;
+    }
+    return true;
 }
 
 /* The last request to take at least an eighth of the longest decides. */
@@ -100,13 +111,7 @@ static void watch_in_turn(struct wrapped *self)
     }
 }
 
-void watch_until_complete(struct wrapped *self)
-{
-    if (has_rivals(self))
-        watch_in_turn(self);
-}
-
-void watch_once(struct wrapped *self)
+static void find_laggard(struct wrapped *self)
 {
     for (int i = 0; i < self->batch.count; i++) {
         MPI_Request handle = self->batch.handles[i];
@@ -124,4 +129,36 @@ void watch_once(struct wrapped *self)
         }
         return;
     }
+}
+
+static __attribute__((noinline)) void quietly(void (*watch)(struct wrapped *),
+                                              struct wrapped *self)
+{
+    struct hush hush = {0};
+
+    if (hush_batch(&hush, &self->batch))
+        watch(self);
+    hush_end(&hush);
+}
+
+void watch_until_complete(struct wrapped *self)
+{
+    const struct section_site *totals = self->call.site->totals;
+
+    if (!has_rivals(self))
+        return;
+    self->batch.decider = -1;
+    call_awaits(&self->call, NO_RANK);
+    self->call.thread->open->collective = 0;
+    /* Another tool would find no wait left to measure. */
+    if (!library.has_other_tool &&
+        (double)totals->ticks >=
+            (double)totals->calls * WORTHWHILE_NS * recorder.ticks_per_ns)
+        quietly(watch_in_turn, self);
+}
+
+void watch_once(struct wrapped *self)
+{
+    if (self->batch.count > 1)
+        quietly(find_laggard, self);
 }

@@ -1,9 +1,6 @@
 /* call.c - what every call costs: entering, accounting and leaving. */
 #include "plugins/mpi/recorder/history.h"
-#include "plugins/mpi/recorder/recorder.h"
-
-/* A poll this many times the gap of a spin was moving data. */
-#define SLOW_POLL_SPINS 256
+#include "plugins/mpi/recorder/polls.h"
 
 /* The rank is in MPI from when its first thread enters. A thread may be inside
  * already, if an exception or longjmp left its last call.
@@ -32,28 +29,6 @@ static void end_step(struct recorded_thread *thread, int64_t length)
     }
 }
 
-/* The rest of a loop that does nothing but poll is time in MPI too. */
-static bool spin_goes_on(struct recorded_thread *thread,
-                         const struct site *site, int64_t now)
-{
-    struct spin *spin = &thread->spin;
-    int64_t gap = now - thread->last_end;
-
-    if (gap < spin->limit)
-        return true;
-    if (spin->polls >= SPIN_POLLS && site->polls) {
-        if (spin_was_interrupted(spin, (double)gap / recorder.ticks_per_ns))
-            return true;
-        /* If the polls were timed in full, this was work and settles it. */
-        if (thread->last_site->polling != POLLING_SLOW)
-            thread->last_site->polling =
-                thread->last_site->polling == POLLING_QUICK ? POLLING_IN_DOUBT
-                                                            : POLLING_QUICK;
-    }
-    spin->polls = 0;
-    return false;
-}
-
 bool call_enter(struct call *call, enum call_id id)
 {
     struct recorded_thread *thread = THREAD.state;
@@ -66,7 +41,7 @@ bool call_enter(struct call *call, enum call_id id)
     start = call->entered = recorder_now();
 
     call->site = site_find(id, THREAD.caller);
-    if (thread->spin.polls > 0 && spin_goes_on(thread, call->site, start))
+    if (thread->spin.polls > 0 && polls_go_on(thread, call->site, start))
         start = thread->last_end;
     else if (thread->last_site)
         end_step(thread, start - thread->last_end);
@@ -179,27 +154,6 @@ static void add_to_totals(const struct call *call)
         call->site->polled += length;
 }
 
-static void count_poll(const struct call *call)
-{
-    struct spin *spin = &call->thread->spin;
-    int64_t length = call->end - call->entered;
-
-    if (UNLIKELY(call->site->polling == POLLING_IN_DOUBT &&
-                 length > SLOW_POLL_SPINS * recorder.spin_ticks))
-        call->site->polling = POLLING_SLOW;
-    if (UNLIKELY(++spin->polls <= SPIN_POLLS)) {
-        if (spin->polls == 1 || length < spin->shortest)
-            spin->shortest = length;
-        spin->limit = recorder.spin_ticks;
-    }
-    if (UNLIKELY(spin->polls == SPIN_POLLS)) {
-        spin_mark(spin);
-        spin->limit += call->site->polling != POLLING_QUICK || recorder.threaded
-                           ? 0
-                           : 2 * spin->shortest;
-    }
-}
-
 static void note_empty_poll(const struct call *call)
 {
     struct section_call *polling = &recorder.section->polling;
@@ -212,7 +166,7 @@ static void note_empty_poll(const struct call *call)
         polling->site = call->site->id;
     }
     history_add_poll(call);
-    count_poll(call);
+    polls_count(call);
 }
 
 static void note_completion(const struct call *call)

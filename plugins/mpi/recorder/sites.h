@@ -21,6 +21,9 @@ struct site {
     uint16_t id;
     bool polls;      /* it has made an empty poll */
     uint8_t polling; /* enum polling */
+    bool may_sleep;  /* so its next empty poll marks the CPU time */
+    uint8_t doubts;  /* long gaps in a row that were work */
+    uint8_t trust;   /* long gaps to take for work before looking again */
     uint8_t misses;  /* empty polls since it last found something, modulo 256 */
     struct site *older; /* in the same bucket */
     struct section_site *totals;

@@ -1,4 +1,5 @@
-/* spin.h - telling a polling loop that lost its core from one that did work. */
+/* spin.h - telling a polling loop that slept or lost its core from one that
+ * did work. */
 #ifndef HPCPROF_MPI_SPIN_H
 #define HPCPROF_MPI_SPIN_H
 
@@ -10,6 +11,7 @@
 struct spin {
     uint64_t polls;
     uint64_t excused_at;  /* the value of 'polls' at its last long gap */
+    bool is_marked;       /* at the end of the latest poll */
     uint32_t recent_gaps; /* long ones, each soon after the other */
     int64_t shortest;     /* in ticks, of its first polls */
     int64_t limit;        /* in ticks, of a gap that is not long */
@@ -19,6 +21,9 @@ struct spin {
 
 /* Costs a system call. */
 RARE void spin_mark(struct spin *spin);
+
+/* Whether the thread used next to no CPU time in a gap since its mark. */
+RARE bool spin_was_idle(struct spin *spin, double gap_ns);
 
 /* Whether a gap between a spinning thread's polls was none of its doing. */
 RARE bool spin_was_interrupted(struct spin *spin, double gap_ns);

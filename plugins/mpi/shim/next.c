@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* What the code in [start, end) reaches. These are never changed or freed. */
 struct next_local {
@@ -27,6 +28,8 @@ struct object {
 };
 
 static const void *chosen_init;
+/* The program started with an MPI, which every caller therefore reaches. */
+static bool mpi_came_first;
 
 static int match_object(struct dl_phdr_info *info, size_t size, void *context)
 {
@@ -123,12 +126,58 @@ void next_choose(const void *init)
     chosen_init = init;
 }
 
-/* Reached only through a weak reference or dlsym, by a program whose MPI lacks
- * the call. Any value but 0 is an error code in every MPI.
+/* Reached only through a weak reference or dlsym, by a program that took the
+ * shim for an MPI with this call. Any value but 0 is an error code.
  */
 static int absent(void)
 {
     return 16;
+}
+
+static struct next explain_absence(const char *name)
+{
+    static atomic_flag explained = ATOMIC_FLAG_INIT;
+
+    if (!atomic_flag_test_and_set(&explained))
+        dprintf(STDERR_FILENO,
+                HPCPROF_COMMAND
+                ": the program found %s only because it is being profiled, and "
+                "the call fails; use --no-preload\n",
+                name);
+    return (struct next){.function = (shim_function)absent, .foreign = true};
+}
+
+static bool was_loaded_before(const void *address, const void *other)
+{
+    struct link_map *map;
+    struct link_map *later;
+    Dl_info info;
+
+    if (!dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) ||
+        !dladdr1(other, &info, (void **)&later, RTLD_DL_LINKMAP))
+        return true;
+    while (map && map != later)
+        map = map->l_next;
+    return map;
+}
+
+/* A module keeps its own library if the global one came after it. */
+static struct next_local bind_caller(const char *name, const void *caller)
+{
+    struct object object;
+    void *global = global_symbol(name);
+    void *local = local_symbol(name, caller, &object);
+    struct next_local found = {.start = object.start, .end = object.end};
+
+    if (global && (!local || was_loaded_before(global, caller))) {
+        found.function = (shim_function)global;
+        found.init = next_symbol("PMPI_Init", global);
+    } else if (local) {
+        found.function = (shim_function)local;
+        found.init = symbol_under(&object, "PMPI_Init");
+    }
+    dlerror();
+    return found;
 }
 
 static struct next from_local(const struct next_local *local)
@@ -137,23 +186,22 @@ static struct next from_local(const struct next_local *local)
                          .foreign = local->init != chosen_init};
 }
 
-static struct next search_local(struct next_cache *cache, const char *name,
-                                const void *caller)
+struct next next_search(struct next_cache *cache, const char *name,
+                        const void *caller)
 {
-    struct object object;
-    struct next_local found = {0};
+    struct next_local found;
     struct next_local *kept;
 
-    found.function = (shim_function)local_symbol(name, caller, &object);
-    if (found.function) {
-        found.start = object.start;
-        found.end = object.end;
-        found.init = symbol_under(&object, "PMPI_Init");
-    }
-    dlerror();
+    for (struct next_local *at = cache->locals; at; at = at->older)
+        if ((uintptr_t)caller >= at->start && (uintptr_t)caller < at->end)
+            return from_local(at);
+    if (mpi_came_first)
+        cache->global = (shim_function)global_symbol(name);
+    if (cache->global)
+        return (struct next){.function = cache->global};
+    found = bind_caller(name, caller);
     if (!found.function)
-        return (struct next){.function = (shim_function)absent,
-                             .foreign = true};
+        return explain_absence(name);
     kept = malloc(sizeof(*kept));
     if (kept) {
         *kept = found;
@@ -165,17 +213,7 @@ static struct next search_local(struct next_cache *cache, const char *name,
     return from_local(&found);
 }
 
-struct next next_search(struct next_cache *cache, const char *name,
-                        const void *caller)
+static __attribute__((constructor)) void look_for_mpi(void)
 {
-    shim_function global;
-
-    for (struct next_local *at = cache->locals; at; at = at->older)
-        if ((uintptr_t)caller >= at->start && (uintptr_t)caller < at->end)
-            return from_local(at);
-    global = (shim_function)global_symbol(name);
-    if (!global)
-        return search_local(cache, name, caller);
-    cache->global = global;
-    return (struct next){.function = global};
+    mpi_came_first = global_symbol("MPI_Init");
 }

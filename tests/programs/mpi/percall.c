@@ -15,7 +15,8 @@
 
 #define BATCH 2000
 
-#define CALLS(X) X(Sendrecv) X(Allreduce) X(Iprobe) X(Test) X(Irecv) X(Isend) X(Waitall)
+#define CALLS(X)                                                               \
+    X(Sendrecv) X(Allreduce) X(Iprobe) X(Test) X(Irecv) X(Isend) X(Waitall)
 
 struct mpi {
 #define X(name) __typeof__(MPI_##name) *(name);

@@ -379,6 +379,60 @@ static void intercomm(int step)
     leave(start, UINT64_C(0x5555555555555555) << (1 - rank % 2));
 }
 
+/* The others sleep between their polls for the culprit's message. */
+static void polite(int step)
+{
+    int found = rank == CULPRIT;
+    int64_t start;
+
+    (void)step;
+    work(CULPRIT);
+    start = arrive();
+    for (int other = 0; rank == CULPRIT && other < size; other++)
+        if (other != rank)
+            MPI_Send(&value, 1, MPI_INT, other, 0, MPI_COMM_WORLD);
+    while (!found) {
+        MPI_Iprobe(CULPRIT, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        if (!found)
+            usleep(100);
+    }
+    if (rank != CULPRIT)
+        MPI_Recv(&value, 1, MPI_INT, CULPRIT, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    leave(start, ONLY(CULPRIT));
+    meet();
+}
+
+/* Polls between stretches of real work, which are no wait. */
+static void overlap(int step)
+{
+    int found;
+
+    (void)step;
+    for (int i = 0; i < 10; i++) {
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found,
+                   MPI_STATUS_IGNORE);
+        common_work();
+    }
+    meet();
+}
+
+static void fence(int step)
+{
+    static MPI_Win window;
+    int64_t start;
+
+    if (step == 0)
+        MPI_Win_allocate(16, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &(void *){NULL},
+                         &window);
+    work(CULPRIT);
+    start = arrive();
+    MPI_Win_fence(0, window);
+    leave(start, EVERYONE);
+    if (step == steps - 1)
+        MPI_Win_free(&window);
+}
+
 #define SCENARIO(function)                                                     \
     {                                                                          \
 #function, function                                                    \
@@ -394,6 +448,7 @@ static const struct {
     SCENARIO(testall),    SCENARIO(anysource), SCENARIO(probing),
     SCENARIO(bulk),       SCENARIO(receiver),  SCENARIO(persistent),
     SCENARIO(broadcast),  SCENARIO(reduce),    SCENARIO(intercomm),
+    SCENARIO(polite),     SCENARIO(overlap),   SCENARIO(fence),
 };
 
 static int map_arrivals(void)

@@ -175,14 +175,14 @@ int MPI_Recv(void *buffer, int count, MPI_Datatype type, int source, int tag,
     return result;
 }
 
-int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int dest,
-                 int out_tag, void *in, int count, MPI_Datatype type, int source,
-                 int tag, MPI_Comm comm, MPI_Status *status)
+int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type,
+                 int dest, int out_tag, void *in, int count, MPI_Datatype type,
+                 int source, int tag, MPI_Comm comm, MPI_Status *status)
 {
     MPI_Status own;
     long start = block();
-    int result = PMPI_Sendrecv(out, out_count, out_type, dest, out_tag, in, count,
-                               type, source, tag, comm, &own);
+    int result = PMPI_Sendrecv(out, out_count, out_type, dest, out_tag, in,
+                               count, type, source, tag, comm, &own);
     long end = now_ns();
 
     note_blocking("send", comm, dest, out_tag, NULL, start, end);
@@ -192,8 +192,8 @@ int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int dest
     return result;
 }
 
-int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int dest, int tag,
-              MPI_Comm comm, MPI_Request *request)
+int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int dest,
+              int tag, MPI_Comm comm, MPI_Request *request)
 {
     long start = now_ns();
     int result = PMPI_Isend(buffer, count, type, dest, tag, comm, request);
