@@ -49,6 +49,15 @@ def test_large_messages_are_communication(site, steps):
     assert not of_kind(report, "imbalance")
 
 
+@two_cpus
+def test_one_stall_is_told_from_steady_work(site, program):
+    planted = program("mpi/planted.c", mpi="mpich")
+    report = run(site, site.hpcprof, planted, "stall", 200, 1000000)
+    finding = of_kind(report, "imbalance")[0]
+    assert (finding["ranks"], finding["function"]) == ([1], "extra_work")
+    assert any("one stall" in line["text"] for line in finding["evidence"])
+
+
 def test_small_writes_are_io(site, steps):
     report = run(site, site.hpcprof, steps, "log", 5, 100000, ranks=1)
     (finding,) = of_kind(report, "io")

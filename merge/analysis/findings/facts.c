@@ -8,6 +8,9 @@
 /* A thread is busy if it wants a core for this share of the run. */
 #define BUSY_SHARE 0.1
 
+/* In a stall, MPI time grows at no more than this share of its usual rate. */
+#define STALL_SHARE 0.002
+
 static double seconds(int64_t ns)
 {
     return ns > 0 ? (double)ns / 1e9 : 0;
@@ -118,15 +121,22 @@ static void gather_counters(struct facts *facts, const struct rank *rank)
         counted(rank, "io.read-calls") + counted(rank, "io.write-calls");
 }
 
+/* Totals are converted from cycles afresh each time, so even without a call
+ * they move a little.
+ */
 static void gather_stall(struct facts *facts, const struct rank *rank)
 {
+    double usual_share =
+        seconds(rank->mpi.mpi_ns) / between(rank->start_ns, rank->observed_ns);
     const struct gauge *first = NULL;
 
     ARRAY_EACH (gauge, &rank->timeline) {
         if (gauge->mpi_ns <= 0 ||
             (facts->finalizing && gauge->at_ns > rank->mpi.window_end_ns))
             continue;
-        if (!first || gauge->mpi_ns != first->mpi_ns)
+        if (!first || between(gauge[-1].mpi_ns, gauge->mpi_ns) >
+                          STALL_SHARE * usual_share *
+                              between(gauge[-1].at_ns, gauge->at_ns))
             first = gauge;
         if (between(first->at_ns, gauge->at_ns) > facts->stall_s) {
             facts->stall_s = between(first->at_ns, gauge->at_ns);

@@ -8,7 +8,7 @@
 #define MIN_MAJOR_FAULTS 1000
 
 #define NEARLY_FULL 0.9
-#define MIN_GROWTH_BYTES (128.0 * 1024 * 1024)
+#define MIN_GROWTH_BYTES 128e6
 #define MIN_GROWTH_SHARE 0.25
 
 static double swapped_bytes(const struct facts *facts)

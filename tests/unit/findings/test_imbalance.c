@@ -159,7 +159,8 @@ static void tells_when_the_one_stall_was(void **state)
 
         require(gauge);
         gauge->at_ns = rank->start_ns + sketch_ns(at_s);
-        gauge->mpi_ns = at_s >= 3 && at_s <= 7 ? 3 : at_s;
+        gauge->mpi_ns =
+            sketch_ns(0.001 * (at_s >= 3 && at_s <= 7 ? 3 : at_s)) + at_s;
     }
     job = scene_job(profile);
     found = expect_first(job, "imbalance", "0", "rebuild");
