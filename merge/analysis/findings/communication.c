@@ -117,7 +117,8 @@ void find_communication(struct inquiry *inquiry, const struct losses *losses)
         finding_text(inquiry, finding,
                      "%s%s of the job is in MPI; whether on messages or on "
                      "waiting could not be told.",
-                     losses->blamed_s > 0 ? "another " : "", share.text);
+                     inquiry->job->findings.count > 1 ? "another " : "",
+                     share.text);
     else
         finding_text(inquiry, finding,
                      "communication itself takes %s of the job%s%s.",

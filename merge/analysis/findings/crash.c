@@ -4,6 +4,8 @@
 
 #include "merge/analysis/findings/detectors.h"
 
+#define FOREIGN_FRAMES 5
+
 static const char *advise(const struct outcome *outcome)
 {
     const struct ending *end = outcome->first ? &outcome->first->end : NULL;
@@ -44,6 +46,18 @@ static bool knows_place(const struct outcome *outcome)
            (outcome->fate == FATE_CRASH && outcome->first->end.crash_path);
 }
 
+/* For a stack with no frame of the user's, as in an interpreter. */
+static struct phrase say_innermost(const struct calltree *tree, uint32_t path)
+{
+    struct phrase chain = say_function(path_function(tree, path)->name);
+
+    for (int i = 1;
+         i < FOREIGN_FRAMES && (path = tree->paths.items[path].parent); i++)
+        chain = phrase_of("%s < %s", chain.text,
+                          say_function(path_function(tree, path)->name).text);
+    return chain;
+}
+
 static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
                        const struct facts *facts, bool exact)
 {
@@ -54,12 +68,14 @@ static void show_stack(struct inquiry *inquiry, struct job_finding *finding,
 
     if (!path || path >= inquiry->tree->paths.count)
         return;
-    if (own != path)
+    if (!own)
+        stack = say_innermost(inquiry->tree, call ? call : path);
+    else if (own != path)
         stack = phrase_of(
-            "%s%s%s",
-            call ? say_function(path_function(inquiry->tree, call)->name).text
-                 : say_frame(inquiry->tree, path).text,
-            own ? " < " : "", stack.text);
+            "%s < %s",
+            say_function(path_function(inquiry->tree, call ? call : path)->name)
+                .text,
+            stack.text);
     if (exact)
         finding_evidence(inquiry, finding, "Stack", "%s", stack.text);
     else

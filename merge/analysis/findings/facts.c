@@ -8,6 +8,9 @@
 /* A thread is busy if it wants a core for this share of the run. */
 #define BUSY_SHARE 0.1
 
+/* Reads that yield less are waiting for input, as from a terminal. */
+#define MIN_FILE_BYTES_PER_S 1e5
+
 /* In a stall, MPI time grows at no more than this share of its usual rate. */
 #define STALL_SHARE 0.002
 
@@ -31,9 +34,27 @@ static double wall_clock_s(const struct rank *rank, int64_t instant_ns)
            between(rank->start_ns, instant_ns);
 }
 
+static double counted(const struct rank *rank, const char *name)
+{
+    ARRAY_EACH (counter, &rank->counters)
+        if (counter->status <= COUNTER_SCALED && counter->name &&
+            strcmp(counter->name, name) == 0)
+            return counter->value;
+    return NAN;
+}
+
+static bool is_in_read(const struct frames *frames, const struct sample *sample)
+{
+    const char *name = path_function(frames->tree, sample->path)->name;
+
+    return sample_is_io(frames, sample) && name && strstr(name, "read");
+}
+
 static void gather_samples(struct facts *facts, const struct rank *rank,
                            const struct frames *frames)
 {
+    double reading_s = 0;
+
     facts->period_s = seconds(rank->sampling.period_ns);
     ARRAY_EACH (sample, &rank->sampling.samples) {
         double weight_s = (double)sample->weight / 1e9;
@@ -49,12 +70,16 @@ static void gather_samples(struct facts *facts, const struct rank *rank,
         if (!sample_is_work(frames, sample))
             continue;
         facts->work_s += weight_s;
-        if (sample_is_io(frames, sample))
+        if (asleep && is_in_read(frames, sample))
+            reading_s += weight_s;
+        else if (sample_is_io(frames, sample))
             facts->io_s += weight_s;
         else if (asleep && sample->path &&
                  frames_own(frames, sample->path) == sample->path)
             facts->paging_s += weight_s;
     }
+    if (!(counted(rank, "io.read-bytes") < MIN_FILE_BYTES_PER_S * reading_s))
+        facts->io_s += reading_s;
 }
 
 static void gather_team(struct facts *facts, const struct crew *crew)
@@ -90,24 +115,18 @@ static void gather_threads(struct facts *facts, const struct rank *rank)
     double wall_s = fmax(between(rank->start_ns, rank->observed_ns), 1e-9);
     double runqueue_s = seconds(rank->usage.runqueue_ns);
     double demand = (seconds(rank->usage.cpu_ns) + runqueue_s) / wall_s;
-    uint32_t busy = 0;
+    double alive = 0;
 
+    /* Threads that live one after another do not add up. */
     ARRAY_EACH (thread, &rank->sampling.threads)
-        busy += seconds(thread->cpu_ns) + seconds(thread->runqueue_ns) >=
-                BUSY_SHARE * wall_s;
+        if (seconds(thread->cpu_ns) + seconds(thread->runqueue_ns) >=
+            BUSY_SHARE * wall_s)
+            alive +=
+                thread->wall_ns > 0 ? seconds(thread->wall_ns) / wall_s : 1;
     /* Under --stat there may be no threads to count. */
     facts->busy_threads =
-        (uint32_t)fmin(fmax(fmax(busy, ceil(demand - 0.5)), 1), 1e6);
+        (uint32_t)fmin(fmax(round(fmax(alive, demand)), 1), 1e6);
     facts->starved_s = fmin(runqueue_s / facts->busy_threads, wall_s);
-}
-
-static double counted(const struct rank *rank, const char *name)
-{
-    ARRAY_EACH (counter, &rank->counters)
-        if (counter->status <= COUNTER_SCALED && counter->name &&
-            strcmp(counter->name, name) == 0)
-            return counter->value;
-    return NAN;
 }
 
 static void gather_counters(struct facts *facts, const struct rank *rank)
@@ -241,6 +260,8 @@ void facts_gather(struct facts *facts, const struct rank *rank,
 {
     *facts = (struct facts){
         .rank = rank->rank,
+        .has_children = frames->crew.has_children,
+        .paused_s = seconds(rank->mpi.paused_ns),
         .swap_bytes = rank->usage.peak_swap_bytes,
         .major_faults = rank->usage.major_faults,
         .growth_bytes = steady_growth_bytes(rank),

@@ -61,6 +61,8 @@ struct facts {
 
     bool uses_mpi; /* MPI_Init was seen to return */
     bool finalizing;
+    bool has_children;
+    double paused_s; /* by MPI_Pcontrol */
     bool aborted;
     int32_t abort_code;
     struct open_call open;

@@ -52,7 +52,8 @@ static bool is_one_stall(const struct suspects *suspects)
 
 static enum habit choose_habit(const struct suspects *suspects)
 {
-    if (suspects->excess.io_s >= lead_s(suspects) / 2)
+    if (fmin(suspects->excess.io_s, suspects->slow.slowest->io_s) >=
+        lead_s(suspects) / 2)
         return HABIT_IO;
     if (excess_is_sleep(&suspects->excess))
         return HABIT_SLEEP;

@@ -29,6 +29,7 @@ struct inquiry {
     double window_s;
     double budget_s;   /* the job's time: the window, times the ranks */
     bool mpi_unjudged; /* the communication finding may be waiting instead */
+    double turns_s;    /* the part of the imbalance that totals do not show */
     bool failed;
 };
 

@@ -157,6 +157,13 @@ static bool met_time_limit(const struct inquiry *inquiry,
     return limit_ns > 0 && at_s >= (double)limit_ns / 1e9 - LIMIT_SLACK_S;
 }
 
+/* A script that passes on its child's death exits with 128 + the signal. */
+static bool may_have_outlived_crash(const struct facts *facts)
+{
+    return facts->has_children && facts->end.state == ENDING_EXITED &&
+           (int64_t)facts->end.exit_code - 128 != facts->end.crash_signal;
+}
+
 static struct phrase say_reason(const struct inquiry *inquiry,
                                 const struct outcome *outcome)
 {
@@ -169,6 +176,12 @@ static struct phrase say_reason(const struct inquiry *inquiry,
         return phrase_of("it reached its time limit");
     switch (outcome->fate) {
     case FATE_CRASH:
+        if (outcome->first && may_have_outlived_crash(outcome->first))
+            return phrase_of("%s exited with status %d after one of %s "
+                             "processes crashed with %s",
+                             who.text, outcome->first->end.exit_code,
+                             agree(&outcome->ranks, "its", "their"),
+                             say_signal(detail).text);
         return phrase_of("%s crashed with %s%s", who.text,
                          say_signal(detail).text,
                          outcome->first && outcome->first->end.stack_overflow

@@ -225,6 +225,7 @@ static void file_turns(struct inquiry *inquiry, const struct turns *turns)
         agree(culprits, "is late in some steps", "take turns at being late"),
         say_reason(inquiry, turns).text, agree(culprits, "it", "them"),
         say_percent(turns->cost_s / inquiry->budget_s).text);
+    inquiry->turns_s = turns->cost_s;
     finding_locate(inquiry, finding, path);
     show_cause(inquiry, finding, turns);
     show_waiters(inquiry, finding, culprits);

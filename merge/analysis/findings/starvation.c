@@ -81,10 +81,10 @@ static void show_rival(struct inquiry *inquiry, struct job_finding *finding,
                        "its own.");
         break;
     case RIVAL_STRANGERS:
-        finding_evidence(inquiry, finding, "Cause",
-                         "the job itself fits on %s, where rank %u lost %s",
-                         seats.text, worst->rank,
-                         say_seconds(worst->starved_s).text);
+        finding_evidence(
+            inquiry, finding, "Cause",
+            "rank %u lost %s on %s, which the job does not overfill",
+            worst->rank, say_seconds(worst->starved_s).text, seats.text);
         finding_advice(inquiry, finding,
                        "Look there for other processes or a CPU quota, or ask "
                        "for whole nodes (sbatch --exclusive).");
@@ -97,7 +97,8 @@ static void show_rival(struct inquiry *inquiry, struct job_finding *finding,
 }
 
 static void file_victims(struct inquiry *inquiry, enum rival rival,
-                         const struct victims *victims, double cost_s)
+                         const struct victims *victims, double cost_s,
+                         double direct_s)
 {
     static const char *const because[RIVALS] = {
         [RIVAL_THREADS] = ": threads share cores",
@@ -113,45 +114,51 @@ static void file_victims(struct inquiry *inquiry, enum rival rival,
                  say_percent(victims->starved_s / victims->wall_s).text,
                  because[rival]);
     show_rival(inquiry, finding, rival, victims);
+    if (direct_s < 0.9 * cost_s)
+        finding_evidence(
+            inquiry, finding, "Cost",
+            "about %s of work held up, and %s in MPI that followed",
+            say_seconds(direct_s).text, say_seconds(cost_s - direct_s).text);
 }
 
 /* A message cannot move while either end is off its core, so that share of the
  * time in MPI is no fault of the network.
  */
-static double claim_stalled_messages(const struct inquiry *inquiry,
-                                     struct losses *losses)
+static double stalled_share(const struct inquiry *inquiry)
 {
-    double share = fmin(2 * starved_share(inquiry), 1);
-    double *parts[] = {&losses->transfer_s, &losses->shifting_s,
-                       &losses->unjudged_s};
-    double stalled_s = 0;
+    double ends = inquiry->ranks.count > 1 ? 2 : 1;
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        stalled_s += *parts[i] * share;
-        *parts[i] *= 1 - share;
-    }
-    return stalled_s;
+    return fmin(ends * starved_share(inquiry), 1);
 }
 
 void find_starvation(struct inquiry *inquiry, struct losses *losses)
 {
     struct victims victims[RIVALS] = {0};
-    double cost_s = losses->induced_s;
+    double stalled = stalled_share(inquiry);
+    double mpi_s = losses->transfer_s + losses->shifting_s + losses->unjudged_s;
+    double direct_s = 0;
     double starved_s = 0;
+    double filed = 0;
+    double cost_s;
 
     each_seat(inquiry, SEAT_CPU, sort_victim, victims);
     for (size_t i = 0; i < RIVALS; i++)
         starved_s += victims[i].starved_s;
-    if (starved_s > 0)
-        cost_s += claim_stalled_messages(inquiry, losses);
     ARRAY_EACH (facts, &inquiry->ranks)
-        cost_s += facts->lost_s;
+        direct_s += facts->lost_s;
+    cost_s =
+        fmin(direct_s + losses->induced_s + stalled * mpi_s, inquiry->budget_s);
     for (size_t i = 0; i < RIVALS; i++) {
-        double part_s =
-            fmin(cost_s, inquiry->budget_s) * victims[i].starved_s / starved_s;
+        double part = victims[i].starved_s / starved_s;
 
-        if (victims[i].worst && inquiry_matters(inquiry, part_s))
-            file_victims(inquiry, (enum rival)i, &victims[i], part_s);
+        if (victims[i].worst && inquiry_matters(inquiry, part * cost_s)) {
+            file_victims(inquiry, (enum rival)i, &victims[i], part * cost_s,
+                         part * direct_s);
+            filed += part;
+        }
         ranklist_clear(&victims[i].ranks);
     }
+    losses->transfer_s *= 1 - filed * stalled;
+    losses->shifting_s *= 1 - filed * stalled;
+    losses->unjudged_s *= 1 - filed * stalled;
 }

@@ -5,6 +5,10 @@
 
 #include "merge/analysis/findings/detectors.h"
 
+/* Starting and stopping MPI alone takes a good part of a second. */
+#define MIN_OUTSIDE_S 0.75
+#define MIN_OUTSIDE_SHARE 0.3
+
 static const char *name_loss(const struct job_finding *finding)
 {
     static const char *const names[][2] = {
@@ -89,13 +93,28 @@ static struct phrase say_loss(const struct inquiry *inquiry,
                      share >= 0.85  ? "nearly all"
                      : share >= 0.5 ? "mostly"
                                     : "partly",
-                     name_loss(first));
+                     text_is(first->kind, "imbalance") &&
+                             inquiry->turns_s > cost_s / 2
+                         ? "ranks being late in turn (serialisation)"
+                         : name_loss(first));
+}
+
+static const struct job_wait *wait_for_outsiders(const struct job *job)
+{
+    const struct job_wait *wait = job->waits.count ? job->waits.items : NULL;
+
+    return wait && job->selected.ranges.count && wait->causes.ranges.count &&
+                   wait->wait_s >= job->wasted_s / 4 &&
+                   !ranklists_meet(&wait->causes, &job->selected)
+               ? wait
+               : NULL;
 }
 
 static struct phrase say_all_well(const struct inquiry *inquiry)
 {
     const struct job *job = inquiry->job;
     double share = job->wasted_s / inquiry->budget_s;
+    const struct job_wait *outside = wait_for_outsiders(job);
     bool has_mpi = job->mpi_source && !text_is(job->mpi_source, "none");
 
     if (inquiry->window_s < 2 * LOSS_FLOOR_S)
@@ -103,6 +122,10 @@ static struct phrase say_all_well(const struct inquiry *inquiry)
     if (has_mpi && isnan(share))
         return phrase_of("time in MPI was not measured, so what this job "
                          "wasted is unknown");
+    if (share >= LOSS_FLOOR && outside)
+        return phrase_of("%s, above all for %s, outside this selection",
+                         say_waste(inquiry).text,
+                         say_ranks(&outside->causes).text);
     if (share >= LOSS_FLOOR && job->selected.ranges.count)
         return phrase_of("%s, and no cause stands out among these ranks",
                          say_waste(inquiry).text);
@@ -116,6 +139,9 @@ static struct phrase say_all_well(const struct inquiry *inquiry)
         !text_is(job->state, "running"))
         return phrase_of(
             "little was wasted: the ranks ran for about equally long");
+    if (job->trust.samples <= 0)
+        return phrase_of(
+            "without samples or MPI calls, no waste could be judged");
     return phrase_of("no loss of %s or more was found",
                      say_percent(LOSS_FLOOR).text);
 }
@@ -145,6 +171,30 @@ static struct phrase say_load(const struct inquiry *inquiry)
         name ? name : "the busiest", say_percent(busiest->cpu_s / cpu_s).text);
 }
 
+/* A window that leaves out much of the run must not pass for all of it. */
+static struct phrase say_scope(const struct inquiry *inquiry)
+{
+    const struct facts *longest = inquiry->ranks.items;
+    double paused_s = 0;
+    double outside_s;
+
+    ARRAY_EACH (facts, &inquiry->ranks) {
+        paused_s = fmax(paused_s, facts->paused_s);
+        if (facts->row->wall_s > longest->row->wall_s)
+            longest = facts;
+    }
+    outside_s = longest->row->wall_s - inquiry->window_s - paused_s;
+    if (longest->uses_mpi && outside_s >= MIN_OUTSIDE_S &&
+        outside_s >= MIN_OUTSIDE_SHARE * longest->row->wall_s)
+        return phrase_of("; that leaves out the %s that rank %u spent before "
+                         "MPI_Init returned or after entering MPI_Finalize",
+                         say_seconds(outside_s).text, longest->rank);
+    if (paused_s >= LOSS_FLOOR * inquiry->window_s && paused_s > 0)
+        return phrase_of("; that leaves out %s paused by MPI_Pcontrol",
+                         say_seconds(paused_s).text);
+    return phrase_of("%s", "");
+}
+
 static struct phrase say_verdict(const struct inquiry *inquiry,
                                  const struct outcome *outcome)
 {
@@ -171,7 +221,8 @@ static struct phrase say_verdict(const struct inquiry *inquiry,
     loss = first && first->cost_s > 0 && name_loss(first)
                ? say_loss(inquiry, first)
                : say_all_well(inquiry);
-    return running ? phrase_of("so far, %s", loss.text) : loss;
+    return phrase_of("%s%s%s", running ? "so far, " : "", loss.text,
+                     say_scope(inquiry).text);
 }
 
 void give_verdict(struct inquiry *inquiry, const struct outcome *outcome)

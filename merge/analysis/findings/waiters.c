@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#define MIN_WAIT_SHARE 0.1
 #define CHAIN_SHOWN 4
 #define CHAIN_FOLLOWED 16
 
@@ -59,17 +60,20 @@ static void show_wait(struct inquiry *inquiry, struct job_finding *finding,
     ranklist_clear(&victims);
 }
 
-static void show_busiest_site(struct inquiry *inquiry,
-                              struct job_finding *finding)
+static double maybe_waiting_s(const struct job_site *site)
 {
-    const struct job *job = inquiry->job;
-    const struct job_site *site = job->sites.items;
+    return isnan(site->wait_s) ? site->time_s.sum
+                               : site->wait_s + fmax(site->unclassified_s, 0);
+}
 
-    if (job->sites.count && site->time_s.max > 0)
-        finding_evidence(inquiry, finding, "Wait", "rank %u spends %s in %s",
-                         site->time_s.max_rank,
-                         say_seconds(site->time_s.max).text,
-                         say_site(job, site).text);
+static const struct job_site *likeliest_site(const struct job *job)
+{
+    const struct job_site *best = NULL;
+
+    ARRAY_EACH (site, &job->sites)
+        if (maybe_waiting_s(site) > (best ? maybe_waiting_s(best) : 0))
+            best = site;
+    return best;
 }
 
 /* The number of waits that lead from a rank to a culprit; 0 if none do. */
@@ -116,11 +120,16 @@ void show_waiters(struct inquiry *inquiry, struct job_finding *finding,
                   const struct ranklist *culprits)
 {
     const struct job_wait *wait = costliest_wait(inquiry->job, culprits);
+    const struct job_site *site = likeliest_site(inquiry->job);
 
-    if (!wait) {
-        show_busiest_site(inquiry, finding);
-        return;
+    if (wait &&
+        (!site || wait->wait_s >= MIN_WAIT_SHARE * maybe_waiting_s(site))) {
+        show_wait(inquiry, finding, wait, culprits);
+        show_chain(inquiry, finding, culprits);
+    } else if (site) {
+        finding_evidence(inquiry, finding, "Wait", "rank %u spends %s in %s",
+                         site->time_s.max_rank,
+                         say_seconds(site->time_s.max).text,
+                         say_site(inquiry->job, site).text);
     }
-    show_wait(inquiry, finding, wait, culprits);
-    show_chain(inquiry, finding, culprits);
 }

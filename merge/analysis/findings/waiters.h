@@ -4,8 +4,8 @@
 
 #include "merge/analysis/findings/inquiry.h"
 
-/* Add the costliest wait that goes back to 'culprits'. Where no waits are
- * derived, name the call site that takes the most time instead.
+/* Add the costliest wait that goes back to 'culprits'. Where little or
+ * none is derived, name the call site with the most time that may be waiting.
  */
 void show_waiters(struct inquiry *inquiry, struct job_finding *finding,
                   const struct ranklist *culprits);

@@ -9,7 +9,7 @@
 #include "merge/analysis/job.h"
 
 struct phrase {
-    char text[256];
+    char text[320];
 };
 
 struct phrase phrase_of(const char *format, ...)

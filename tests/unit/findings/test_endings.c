@@ -256,6 +256,28 @@ static void a_usual_wait_is_no_hang(void **state)
     job_destroy(job);
 }
 
+static void tells_a_scripts_exit_from_its_childs_crash(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = sketch_rank(profile, 0, "a", 10);
+    struct job *job;
+
+    (void)state;
+    sketch_thread(rank, "python3", 1);
+    rank->sampling.threads.items[1].pid++;
+    crash(profile, rank, SIGABRT, "python3.11!os_abort;libc.so.6!abort", 1);
+    rank->end.signal = 0;
+    end(rank, ENDING_EXITED, 3, 10);
+    job = scene_job(profile);
+    assert_string_equal(job->end_reason,
+                        "rank 0 exited with status 3 after "
+                        "one of its processes crashed with SIGABRT");
+    assert_string_equal(
+        evidence_of(expect_first(job, "crash", "0", NULL), "Stack"),
+        "abort < os_abort");
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +292,7 @@ int main(void)
         cmocka_unit_test(finds_a_cycle_and_not_its_bystanders),
         cmocka_unit_test(finds_the_rank_in_another_collective),
         cmocka_unit_test(a_usual_wait_is_no_hang),
+        cmocka_unit_test(tells_a_scripts_exit_from_its_childs_crash),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

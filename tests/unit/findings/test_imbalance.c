@@ -53,7 +53,7 @@ static void does_not_blame_selected_ranks_for_the_others(void **state)
     require(ranklist_add(&ranks, 0, 1) == 0);
     job = sketch_job(profile, &(struct job_query){.ranks = &ranks});
     assert_int_equal(job->findings.count, 0);
-    assert_contains(job->verdict, "among these ranks");
+    assert_contains(job->verdict, "for rank 2, outside this selection");
     job_destroy(job);
     ranklist_clear(&ranks);
     sketch_destroy(profile);
@@ -375,6 +375,41 @@ static void survives_wild_indices(void **state)
     job_destroy(job);
 }
 
+static void says_what_the_window_leaves_out(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    sketch_window(sketch_rank(profile, 0, "a", 2), 2);
+    sketch_window(sketch_rank(profile, 1, "a", 10), 2);
+    job = scene_job(profile);
+    assert_contains(job->verdict, "leaves out the 8.0 s that rank 1 spent");
+    job_destroy(job);
+}
+
+static void prefers_unjudged_time_to_a_trifling_wait(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct mpi_site *fence;
+    struct rank *rank;
+    struct job *job;
+
+    (void)state;
+    scene_solver(profile, "a", 10, 0);
+    rank = scene_rank(profile, "a");
+    sketch_wait(rank, sketch_mpi(profile, rank, "main", "MPI_Barrier", 0.01),
+                WAIT_BARRIER, 0, 0.01);
+    fence = sketch_mpi(profile, rank, "main", "MPI_Win_fence", 5);
+    fence->wait_ns = 0;
+    fence->unclassified_ns = rank->mpi.unclassified_ns = fence->time_ns;
+    job = scene_job(profile);
+    assert_contains(
+        evidence_of(expect_first(job, "imbalance", "0", "solve"), "Wait"),
+        "MPI_Win_fence");
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -398,6 +433,8 @@ int main(void)
         cmocka_unit_test(does_not_call_unjudged_time_transfer),
         cmocka_unit_test(finds_one_rank_among_thousands),
         cmocka_unit_test(survives_wild_indices),
+        cmocka_unit_test(says_what_the_window_leaves_out),
+        cmocka_unit_test(prefers_unjudged_time_to_a_trifling_wait),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

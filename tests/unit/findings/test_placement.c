@@ -159,6 +159,23 @@ static void judges_bindings_by_the_topology(void **state)
     }
 }
 
+static void does_not_add_up_threads_that_take_turns(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = starve(profile, "3", 5);
+    struct job *job;
+
+    (void)state;
+    for (int i = 0; i < 4; i++)
+        sketch_thread(rank, "cc1", 1);
+    ARRAY_EACH (thread, &rank->sampling.threads)
+        thread->wall_ns = sketch_ns(2);
+    job = scene_job(profile);
+    assert_contains(expect_first(job, "placement", "0", NULL)->text,
+                    "other processes");
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +185,7 @@ int main(void)
         cmocka_unit_test(suspects_a_node_whose_ranks_are_like_the_others),
         cmocka_unit_test(spares_a_node_whose_ranks_hold_more),
         cmocka_unit_test(judges_bindings_by_the_topology),
+        cmocka_unit_test(does_not_add_up_threads_that_take_turns),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

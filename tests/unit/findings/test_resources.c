@@ -187,6 +187,23 @@ static void says_who_keeps_a_whole_node_busy(void **state)
     job_destroy(job);
 }
 
+static void waiting_for_input_is_not_io(void **state)
+{
+    (void)state;
+    for (size_t yields = 0; yields < 2; yields++) {
+        struct profile *profile = sketch_create(1);
+        struct rank *rank = scene_rank(profile, "a");
+        struct job *job;
+
+        sketch_sample(profile, rank, "main;libc.so.6!read", 10)->state =
+            SAMPLE_OFF_CPU;
+        sketch_counter(rank, "io.read-bytes", yields ? 1e9 : 5000);
+        job = scene_job(profile);
+        assert_int_equal(count_findings(job, "io"), yields);
+        job_destroy(job);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +217,7 @@ int main(void)
         cmocka_unit_test(finds_swapping_but_not_cold_pages),
         cmocka_unit_test(finds_memory_near_the_limit),
         cmocka_unit_test(tells_a_leak_from_one_allocation),
+        cmocka_unit_test(waiting_for_input_is_not_io),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
