@@ -82,9 +82,10 @@ static void show_rival(struct inquiry *inquiry, struct job_finding *finding,
         break;
     case RIVAL_STRANGERS:
         finding_evidence(
-            inquiry, finding, "Cause",
-            "rank %u lost %s on %s, which the job does not overfill",
-            worst->rank, say_seconds(worst->starved_s).text, seats.text);
+            inquiry, finding, "Cause", "rank %u lost %s on %s, %s", worst->rank,
+            say_seconds(worst->starved_s).text, seats.text,
+            victims->seat.seats == 1 ? "which no other rank uses"
+                                     : "which are enough for the job");
         finding_advice(inquiry, finding,
                        "Look there for other processes or a CPU quota, or ask "
                        "for whole nodes (sbatch --exclusive).");
