@@ -54,9 +54,9 @@ def test_a_cure_is_told(job, cured):
 
 def test_equal_runs_show_no_change(job, new_site, program):
     again = lopsided(new_site, program, repeat=1)
-    assert changes(job, job)[0]["changed"] is False
+    assert "No change" in diff(job, job).stdout
     skip_if_starved(job, again)
-    assert "No change" in diff(job, again).stdout
+    assert changes(job, again)[0]["changed"] is False
 
 
 def test_more_ranks_show_what_fails_to_scale(job, new_site, program):

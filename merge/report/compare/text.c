@@ -164,7 +164,8 @@ int compare_as_text(const struct diff *diff, FILE *out)
         print_items(&screen, diff, &diff->sites, "MPI time", "s");
     screen_paragraph(
         &screen, STYLE_FAINT,
-        "~ marks a difference that sampling, or two equal runs, could give.",
+        "~ marks a difference within noise: the error of sampling, and an "
+        "assumed 10% between equal runs, or more where cores were shared.",
         0);
     return screen_close(&screen);
 }

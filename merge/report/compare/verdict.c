@@ -4,6 +4,14 @@
 #include "merge/report/compare/compare.h"
 #include "merge/report/words/quantity.h"
 
+/* Noise is only an allowance, so it must not hide a difference of this size. */
+#define DOUBTFUL_SHARE 0.05
+
+static bool is_in_doubt(const struct change *wall)
+{
+    return fabs(wall->b / wall->a - 1) >= DOUBTFUL_SHARE;
+}
+
 static const char *from_to(struct pool *pool, const struct change *change,
                            const char *unit)
 {
@@ -25,11 +33,14 @@ static const char *speed(struct pool *pool, const struct diff *diff)
             "%s of perfect scaling, if the problem is the same.",
             (double)diff->b->launch.size / diff->a->launch.size, diff->speedup,
             quantity_share(pool, diff->scaling_efficiency));
-    if (!change_is_real(wall))
-        return "B takes as long as A, within noise.";
-    return pool_printf(pool, "B takes %s %s time than A.",
+    if (!change_is_real(wall) && !is_in_doubt(wall))
+        return "B takes about as long as A.";
+    return pool_printf(pool, "B takes %s %s time than A%s.",
                        quantity_share(pool, fabs(wall->b / wall->a - 1)),
-                       wall->b < wall->a ? "less" : "more");
+                       wall->b < wall->a ? "less" : "more",
+                       change_is_real(wall)
+                           ? ""
+                           : ", which one run of each cannot tell from noise");
 }
 
 /* The factor of parallel efficiency that moved the most. */
@@ -95,7 +106,9 @@ const char *compare_verdict(struct pool *pool, const struct diff *diff)
     const char *text;
 
     if (!diff->changed && !diff->scaling)
-        return "No change: every difference is within noise.";
+        return is_in_doubt(&diff->measures[MEASURE_WALL])
+                   ? pool_printf(pool, "No clear change: %s", speed(pool, diff))
+                   : "No change: every difference is within noise.";
     text = pool_join(pool, speed(pool, diff), " ", efficiency(pool, diff));
     if (!diff->scaling)
         return pool_join(pool, text, " ", function_change(pool, diff));

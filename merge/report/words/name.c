@@ -62,7 +62,7 @@ static const char *fold(struct pool *pool, const char *text, size_t kept,
         if (!opens_arguments(text, at))
             continue;
         if (!(closing = find_closing(at))) {
-            memcpy(end, at + 1, strlen(at));
+            memcpy(end, at + 1, strlen(at + 1) + 1);
             break;
         }
         if (depth < kept) {

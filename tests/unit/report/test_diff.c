@@ -41,6 +41,16 @@ static void noise_is_no_change(void **state)
                    "solve rose from 2.50 s to 3.40 s");
 }
 
+static void noise_does_not_hide_a_slowdown(void **state)
+{
+    struct job *slower = made_job(2, "");
+
+    (void)state;
+    slower->wall_s = 4.32;
+    expect_verdict(made_job(2, ""), slower,
+                   "No clear change: B takes 8.0% more time");
+}
+
 static void a_cure_shows_in_the_busiest_rank(void **state)
 {
     struct job *cured = with_solve(2.5, 2.5);
@@ -133,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_is_no_change),
+        cmocka_unit_test(noise_does_not_hide_a_slowdown),
         cmocka_unit_test(a_cure_shows_in_the_busiest_rank),
         cmocka_unit_test(what_grows_with_the_ranks_does_not_scale),
         cmocka_unit_test(sums_cover_the_ranks_that_were_not_sampled),
