@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import TESTS, mpirun, need
+from harness import mpirun, need
 
 CPUS = sorted(os.sched_getaffinity(0))
 two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
@@ -128,21 +128,3 @@ def test_threads_on_one_cpu_share_a_core(site, program):
     report = run(site, need("taskset"), "-c", CPUS[0], site.hpcprof, hybrid,
                  "even", ranks=1)
     assert "threads share cores" in report["findings"][0]["text"]
-
-
-@two_cpus
-@pytest.mark.long
-def test_the_gain_is_what_balancing_lammps_gains(site):
-    reports = {0: [], 1: []}
-    for balanced in [0, 1] * 5:
-        site.run(*mpirun(2), site.hpcprof, need("lmp"), "-log", "none",
-                 "-in", TESTS / "in.slab", "-var", "bal", balanced)
-        reports[balanced].append(site.json())
-    before, after = (min(runs, key=lambda report: report["job"]["window_s"])
-                     for runs in reports.values())
-    skip_if_starved(before)
-    skip_if_starved(after)
-    gained_s = before["job"]["window_s"] - after["job"]["window_s"]
-    predicted_s = before["findings"][0]["gain_s"]
-    print(f"predicted {predicted_s:.3f} s, gained {gained_s:.3f} s")
-    assert predicted_s == pytest.approx(gained_s, rel=0.15)

@@ -6,6 +6,8 @@
 
 #include "merge/analysis/findings/detectors.h"
 
+#define SOON_S 0.3
+
 struct findings {
     struct frames frames;
     ARRAY(struct facts) ranks;
@@ -66,18 +68,25 @@ static void join_rows(struct findings *findings, const struct job *job)
 /* Returns whether the ranks' waits still say something about the program. */
 static bool find_endings(struct inquiry *inquiry, const struct outcome *outcome)
 {
-    bool all_told = outcome->fate == FATE_TOLD &&
-                    ranklist_count(&outcome->ranks) == inquiry->ranks.count;
+    bool whole_job = ranklist_count(&outcome->ranks) == inquiry->ranks.count;
+    bool all_told = outcome->fate == FATE_TOLD && whole_job;
     bool hung = false;
 
-    if (outcome->failed)
+    if (outcome->failed) {
         find_crash(inquiry, outcome);
-    else if (outcome->fate != FATE_KILLED ||
-             outcome->aftermath_s < LOSS_FLOOR_S * 10)
-        hung = find_hang(inquiry);
-    if (!outcome->failed && outcome->fate != FATE_FINISHED &&
-        (outcome->time_limit ? !hung : outcome->fate != FATE_TOLD))
+    } else if (outcome->fate == FATE_KILLED && !whole_job &&
+               !outcome->time_limit) {
         find_kill(inquiry, outcome);
+        /* Unless they were stuck before, the kill left the others waiting. */
+        if (outcome->aftermath_s < SOON_S)
+            hung = find_hang(inquiry);
+    } else {
+        hung = find_hang(inquiry);
+        if (outcome->time_limit
+                ? !hung
+                : outcome->fate == FATE_KILLED || outcome->fate == FATE_UNSEEN)
+            find_kill(inquiry, outcome);
+    }
     return !hung &&
            (all_told || outcome->aftermath_s < LOSS_FLOOR * inquiry->window_s);
 }

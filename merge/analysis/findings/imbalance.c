@@ -65,8 +65,7 @@ static bool is_starved(const struct suspects *suspects)
     double slow_s = suspects->slow.useful_s - suspects->slow.lost_s;
     double rest_s = suspects->rest.useful_s - suspects->rest.lost_s;
 
-    return suspects->slow.lost_s - suspects->rest.lost_s >=
-               lead_s(suspects) / 2 &&
+    return suspects->slow.lost_s >= lead_s(suspects) / 2 &&
            slow_s - rest_s < EQUAL_WORK * slow_s;
 }
 

@@ -10,9 +10,10 @@ static NOINLINE void serial_part(void)
     WORK_US(15000);
 }
 
+/* With equal bodies, the compiler would fold the two into one. */
 static NOINLINE void uneven_part(void)
 {
-    WORK_US(15000);
+    WORK_US(16000);
 }
 
 static NOINLINE void even_part(void)

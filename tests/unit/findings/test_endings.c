@@ -278,6 +278,20 @@ static void tells_a_scripts_exit_from_its_childs_crash(void **state)
     job_destroy(job);
 }
 
+static void a_killed_rank_comes_before_those_that_waited(void **state)
+{
+    struct profile *profile = cut_off(2);
+    struct job *job;
+
+    (void)state;
+    end(enter(profile, 0, "MPI_Barrier", NO_RANK, 5), ENDING_SIGNALED, SIGKILL,
+        10.1);
+    end(&profile->ranks.items[1], ENDING_SIGNALED, SIGKILL, 10);
+    job = scene_job(profile);
+    expect_first(job, "crash", "1", "solve");
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +307,7 @@ int main(void)
         cmocka_unit_test(finds_the_rank_in_another_collective),
         cmocka_unit_test(a_usual_wait_is_no_hang),
         cmocka_unit_test(tells_a_scripts_exit_from_its_childs_crash),
+        cmocka_unit_test(a_killed_rank_comes_before_those_that_waited),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
