@@ -7,6 +7,9 @@
 
 #include "merge/analysis/tally.h"
 
+/* Any process has a little time before its first sample and after its last. */
+#define UNSAMPLED_MIN_NS 1e8
+
 #define SELF struct account
 static const struct schema account_schema =
     SCHEMA(FIELD(U32, rank), FIELD(REAL, finalize_s), FIELD(REAL, caused_s));
@@ -39,7 +42,8 @@ static struct span intercepted_span(const struct rank *rank)
                          .mpi_s = fmin(seconds(mpi->mpi_ns), window_s)};
 }
 
-struct span span_measure(const struct rank *rank, const struct crew *crew)
+struct span span_measure(const struct rank *rank, const struct crew *crew,
+                         uint32_t size)
 {
     const struct member *lead = &crew->members.items[crew->lead];
     double sampled_ns = lead->cpu_ns + lead->sleep_ns;
@@ -58,6 +62,15 @@ struct span span_measure(const struct rank *rank, const struct crew *crew)
     if (rank->mpi.intercepted && mpi_ns == lead->mpi_edge_ns &&
         (rank->mpi.open_site || mpi_ns > 0))
         return (struct span){.timing = TIMING_INTERCEPTED, .cut = true};
+    /* Time without stacks could be MPI's. If it is most, MPI itself may be
+     * unseen. */
+    if (crew->unsampled_ns / 1e9 >
+            (lead->calls_mpi || unseen ? 0.1 : 0.5) * wall_s &&
+        crew->unsampled_ns > UNSAMPLED_MIN_NS &&
+        (lead->calls_mpi || unseen || size > 1)) {
+        span.timing = TIMING_UNKNOWN;
+        return span;
+    }
     /* Shares of the run, since samples miss the time spent without a core. */
     if (sampled_ns > 0 && (lead->calls_mpi || unseen)) {
         span.timing = TIMING_ESTIMATED;

@@ -55,7 +55,9 @@ struct books {
 
 extern const struct schema books_schema;
 
-struct span span_measure(const struct rank *rank, const struct crew *crew);
+/* For a rank of a launch of 'size' ranks. */
+struct span span_measure(const struct rank *rank, const struct crew *crew,
+                         uint32_t size);
 
 /* The same for one of a whole node's processes. They wait for no common end,
  * and only their CPU time is seen.

@@ -6,6 +6,9 @@
 /* A thread that runs for less of its life than this hardly runs. */
 #define QUIET_SHARE 0.05
 
+/* The same for a thread of the program's own, which may be parked. */
+#define PARKED_SHARE 0.015
+
 static struct member *member_of(const struct crew *crew,
                                 const struct sample *sample)
 {
@@ -38,6 +41,9 @@ static void add_sample(struct member *member, const struct sample *sample,
     case ACTIVITY_DEVICE:
         member->device_ns += ns;
         break;
+    case ACTIVITY_FILE_IO:
+        member->file_ns += ns;
+        break;
     default:
         break;
     }
@@ -49,12 +55,14 @@ static double life_ns(const struct member *member, const struct thread *thread)
                                : member->cpu_ns + member->sleep_ns;
 }
 
+static double run_ns(const struct member *member, const struct thread *thread)
+{
+    return thread->cpu_ns > 0 ? (double)thread->cpu_ns : member->cpu_ns;
+}
+
 static bool is_quiet(const struct member *member, const struct thread *thread)
 {
-    double cpu_ns =
-        thread->cpu_ns > 0 ? (double)thread->cpu_ns : member->cpu_ns;
-
-    return cpu_ns <= QUIET_SHARE * life_ns(member, thread);
+    return run_ns(member, thread) <= QUIET_SHARE * life_ns(member, thread);
 }
 
 static enum role choose_role(const struct crew *crew,
@@ -89,20 +97,37 @@ static bool leads(const struct member *member, const struct member *rival)
            rival->cpu_ns + (rival->sleep_ns - rival->child_ns) / 2;
 }
 
-/* A process that sleeps beside a busy lead for all of its life, such as tee. */
-static void find_bystanders(struct crew *crew, const struct thread *threads,
-                            size_t count)
+/* Idle pool threads, and processes such as make or tee that sleep all along,
+ * while others do the work. A thread that waits for files is holding work up.
+ */
+static void find_parked(struct crew *crew, const struct thread *threads,
+                        size_t count)
 {
     struct member *members = crew->members.items;
-    const struct thread *lead = &threads[crew->lead];
-    double lead_ns = life_ns(&members[crew->lead], lead);
+    double longest_ns = 0;
+    double busy_ns = 0;
 
-    if (is_quiet(&members[crew->lead], lead))
+    for (size_t i = 0; i < count; i++) {
+        longest_ns = fmax(longest_ns, life_ns(&members[i], &threads[i]) /
+                                          fmax(1, threads[i].count));
+        busy_ns += run_ns(&members[i], &threads[i]);
+    }
+    if (busy_ns < 0.25 * longest_ns)
         return;
-    for (size_t i = 0; i < count; i++)
-        if (threads[i].pid != lead->pid && is_quiet(&members[i], &threads[i]) &&
-            fabs(life_ns(&members[i], &threads[i]) - lead_ns) < 0.1 * lead_ns)
-            members[i].role = ROLE_HELPER;
+    for (size_t i = 0; i < count; i++) {
+        struct member *member = &members[i];
+        double own_ns = life_ns(member, &threads[i]);
+
+        if (member->calls_mpi || member->device_ns > 0 ||
+            member->idle_cpu_ns + member->idle_sleep_ns > 0)
+            continue;
+        if (threads[i].is_main
+                ? crew->has_children && is_quiet(member, &threads[i]) &&
+                      own_ns > 0.7 * longest_ns
+                : run_ns(member, &threads[i]) < PARKED_SHARE * own_ns &&
+                      member->file_ns < member->sleep_ns / 2)
+            member->role = ROLE_HELPER;
+    }
 }
 
 int crew_read(struct crew *crew, const struct rank *rank,
@@ -116,21 +141,25 @@ int crew_read(struct crew *crew, const struct rank *rank,
     members = ARRAY_GROW(&crew->members, count + 1);
     if (!members)
         return -1;
-    ARRAY_EACH (sample, &rank->sampling.samples)
-        if (sample->event == 0)
-            add_sample(member_of(crew, sample), sample, readings);
+    crew->unsampled_ns = 0;
+    ARRAY_EACH (sample, &rank->sampling.samples) {
+        if (sample->event != 0)
+            continue;
+        add_sample(member_of(crew, sample), sample, readings);
+        if (readings[sample->path].unsampled && sample->state == SAMPLE_ON_CPU)
+            crew->unsampled_ns += (double)sample->weight;
+    }
     crew->has_children = false;
     for (size_t i = 1; i < count; i++)
         crew->has_children |= threads[i].pid != threads[0].pid;
     members[count].role = ROLE_WORKER;
     crew->lead = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         members[i].role = choose_role(crew, &members[i], &threads[i]);
+    find_parked(crew, threads, count);
+    for (uint32_t i = 0; i < count; i++)
         if (leads(&members[i], &members[crew->lead]))
             crew->lead = i;
-    }
-    if (crew->has_children)
-        find_bystanders(crew, threads, count);
     return 0;
 }
 

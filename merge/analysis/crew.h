@@ -8,9 +8,8 @@
 enum role {
     ROLE_MAIN,
     ROLE_WORKER,
-    /* A library's own thread that hardly runs or serves MPI alone, or a
-     * process that only waits for its children or for the lead.
-     */
+    /* A library's own thread that hardly runs or serves MPI alone, or a thread
+     * or process that only sleeps while others work. */
     ROLE_HELPER,
 };
 
@@ -26,6 +25,7 @@ struct member {
     double idle_sleep_ns;
     double child_ns;
     double device_ns;
+    double file_ns;
     bool in_program;
     bool calls_mpi; /* rather than only using its libraries, as mpirun does */
 };
@@ -36,6 +36,7 @@ struct crew {
     ARRAY(struct member) members;
     uint32_t lead; /* the member that stands for the rank */
     bool has_children;
+    double unsampled_ns; /* CPU time of any member that has no stack */
 };
 
 /* -1 if memory ran out. */

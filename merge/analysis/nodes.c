@@ -67,6 +67,8 @@ static void advise_memory(const struct nodes *nodes, struct job *job)
     ARRAY_EACH (node, &job->nodes)
         needed = fmax(needed, (double)node->peak_rss_bytes);
     needed *= nodes->killed ? KILLED_HEADROOM : MEMORY_HEADROOM;
+    if (job->selected.ranges.count > 0 || job->missing.ranges.count > 0)
+        return;
     if (needed <= 0 || needed > 0x1p60 || job->launch.mode >= LAUNCH_ATTACH)
         return;
     step = (double)MIB * (needed > 4096 * MIB   ? 1024

@@ -90,8 +90,8 @@ static int notices_add(void *self, struct pass *pass, const struct rank *rank)
                        "transfer");
     if (pass->span.timing == TIMING_UNKNOWN)
         status |= note(self, rank, "mpi_not_measured",
-                       "MPI time is unknown: the calls were not intercepted, "
-                       "and there are no samples to estimate it from");
+                       "time in MPI is unknown: no calls were intercepted, and "
+                       "too little of the run was sampled to estimate it");
     if (waits_for_devices(pass))
         status |=
             note(self, rank, "device_time",

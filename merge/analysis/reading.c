@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/model/samples.h"
 #include "merge/analysis/code.h"
 
 /* What a function's name and module tell, wherever it is called from. */
@@ -13,6 +14,7 @@ struct traits {
     bool is_edge;
     bool is_program;
     bool is_truncation;
+    bool is_unsampled;
     bool is_standard;
 };
 
@@ -30,6 +32,7 @@ static struct traits judge(const struct calltree *tree,
         .kind = code_classify(module, function->name),
         .is_call = code_mpi_call(module, function->name, call),
         .is_truncation = starts(function->name, FUNCTION_TRUNCATED),
+        .is_unsampled = starts(function->name, FUNCTION_UNSAMPLED),
         .is_standard = starts(function->name, "std::") ||
                        starts(function->name, "__gnu_cxx::"),
     };
@@ -74,6 +77,7 @@ static struct reading extend(struct reading reading, uint32_t path,
     reading.kind = traits->kind;
     reading.activity = descend(reading.activity, traits->kind);
     reading.truncated |= traits->is_truncation;
+    reading.unsampled |= traits->is_unsampled;
     reading.in_program |= traits->is_program;
     if (traits->is_call && !in_call) {
         reading.mpi_path = path;

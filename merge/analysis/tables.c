@@ -117,9 +117,10 @@ int tables_add(struct tables *tables, const struct rank *rank)
 
     if (crew_read(&pass->crew, rank, pass->readings) < 0)
         return -1;
-    pass->span = input->common->launch.mode == LAUNCH_NODE
-                     ? span_of_process(rank, &pass->crew)
-                     : span_measure(rank, &pass->crew);
+    pass->span =
+        input->common->launch.mode == LAUNCH_NODE
+            ? span_of_process(rank, &pass->crew)
+            : span_measure(rank, &pass->crew, input->common->launch.size);
     if (!input->books->closed)
         books_add(input->books, rank, &pass->span);
     if (input->selected && !ranklist_has(input->selected, rank->rank))

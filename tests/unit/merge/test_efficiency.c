@@ -189,6 +189,25 @@ static void a_whole_node_is_judged_by_cpu_time(void **state)
     job_destroy(job);
 }
 
+static void time_without_stacks_is_not_called_useful(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        struct rank *rank = sketch_rank(profile, i, "a", 10);
+
+        sketch_sample(profile, rank, i ? "main;PMPI_Init" : "main", 2);
+        sketch_sample(profile, rank, FUNCTION_UNSAMPLED, 8)->count = 0;
+    }
+    job = finish(profile);
+    assert_true(warnings_has(&job->warnings, "mpi_not_measured"));
+    assert_true(isnan(job->over_ranks.useful_s.max));
+    assert_true(isnan(job->efficiency.parallel));
+    job_destroy(job);
+}
+
 static void executables_are_judged_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -223,6 +242,7 @@ static void missing_ranks_are_in_no_mean(void **state)
     assert_string_equal(ranklist_format(&job->missing, text, sizeof(text)),
                         "0,3-4");
     assert_true(warnings_has(&job->warnings, "missing_ranks"));
+    assert_int_equal(job->advised_memory_bytes, UNMEASURED);
     assert_near(job->efficiency.parallel, 0.9, EXACT);
     assert_near(sketch_function(job, "solve")->self.mean, 9, EXACT);
     job_destroy(job);
@@ -298,6 +318,7 @@ int main(void)
         cmocka_unit_test(without_mpi_run_times_tell_the_imbalance),
         cmocka_unit_test(mpi_that_was_not_intercepted_is_estimated),
         cmocka_unit_test(unseen_mpi_is_not_zero),
+        cmocka_unit_test(time_without_stacks_is_not_called_useful),
         cmocka_unit_test(a_whole_node_is_judged_by_cpu_time),
         cmocka_unit_test(a_job_stuck_in_mpi_init_has_no_efficiency),
         cmocka_unit_test(executables_are_judged_apart),

@@ -106,12 +106,15 @@ static void sleeping_helpers_and_shells_dilute_nothing(void **state)
     uint32_t helper = sketch_thread(rank, "progress", 0);
     uint32_t reader = sketch_thread(rank, "reader", 0);
     uint32_t shell = sketch_thread(rank, "sh", 0);
+    uint32_t pool = sketch_thread(rank, "pool", 0);
     uint32_t tee = sketch_thread(rank, "tee", 0);
     struct job *job;
 
     (void)state;
     rank->sampling.threads.items[tee].is_main = true;
     rank->sampling.threads.items[tee].pid = 998;
+    add_sleep(profile, rank, pool,
+              "libc.so.6!clone3;idle;libc.so.6!pthread_cond_wait", 10);
     add_sleep(profile, rank, tee, "tee!main;libc.so.6!read", 10);
     rank->sampling.threads.items[shell].is_main = true;
     rank->sampling.threads.items[shell].pid = 999;
