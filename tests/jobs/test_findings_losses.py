@@ -76,8 +76,9 @@ def test_ranks_on_one_cpu_share_a_core(site, steps):
 
 @two_cpus
 def test_a_rank_that_loses_its_cpu_has_no_more_work(site, steps):
+    # The kernel shares a CPU by session, and Hydra gives each rank its own.
     site.start(need("taskset"), "-c", CPUS[1], "sh", "-c",
-               "while :; do :; done")
+               "while :; do :; done", preexec_fn=os.setsid)
     rank = [site.hpcprof, steps, "compute", 10, 40000]
     report = run(site, "taskset", "-c", CPUS[0], *rank, ":", "-n", 1,
                  "taskset", "-c", CPUS[1], *rank, ranks=1)

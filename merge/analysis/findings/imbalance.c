@@ -66,7 +66,7 @@ static bool is_starved(const struct suspects *suspects)
     double rest_s = suspects->rest.useful_s - suspects->rest.lost_s;
 
     return suspects->slow.lost_s >= lead_s(suspects) / 2 &&
-           slow_s - rest_s < EQUAL_WORK * slow_s;
+           slow_s - rest_s < EQUAL_WORK * fmax(slow_s, lead_s(suspects) / 2);
 }
 
 /* The job cannot end before its other programs do. */

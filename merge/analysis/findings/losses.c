@@ -42,14 +42,14 @@ static double lost_useful_s(const struct facts *facts)
 
     if (!(seen_s > 0))
         return 0;
+    /* Useful time in which the one thread neither ran nor slept. */
+    if (facts->cpu_s > 0 && facts->busy_threads == 1)
+        return fmin(starved_s, or_zero(useful_s - facts->work_s));
     if (row->wall_s > seen_s)
         starved_s *= seen_s / row->wall_s;
-    if (facts->cpu_s <= 0)
-        return fmin(starved_s * useful_s / seen_s, useful_s);
-    starved_s *= 1 - facts->mpi_cpu_s / facts->cpu_s;
-    return fmin(starved_s, facts->busy_threads > 1
-                               ? useful_s
-                               : or_zero(useful_s - facts->work_s));
+    starved_s *= facts->cpu_s > 0 ? 1 - facts->mpi_cpu_s / facts->cpu_s
+                                  : useful_s / seen_s;
+    return fmin(starved_s, useful_s);
 }
 
 static struct cohort *join_cohort(struct losses *losses, struct facts *facts)

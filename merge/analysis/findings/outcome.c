@@ -31,11 +31,16 @@ enum fate fate_of(const struct facts *facts)
 
     if (end->oom_killed)
         return FATE_OOM;
+    /* Many programs' handlers answer a crash with MPI_Abort, which in turn
+     * may end in abort().
+     */
+    if (end->crash_signal && !ended_well(facts) &&
+        facts->crashed_at_s <= facts->told_at_s &&
+        !(facts->aborted && end->crash_signal == SIGABRT &&
+          facts->ended_at_s - facts->open.age_s < facts->crashed_at_s))
+        return FATE_CRASH;
     if (facts->aborted)
         return FATE_ABORT;
-    if (end->crash_signal && !ended_well(facts) &&
-        facts->crashed_at_s <= facts->told_at_s)
-        return FATE_CRASH;
     if (ended_well(facts) && !unfinalized)
         return FATE_FINISHED;
     if (end->told_signal ||

@@ -292,6 +292,24 @@ static void a_killed_rank_comes_before_those_that_waited(void **state)
     job_destroy(job);
 }
 
+static void takes_the_earlier_of_a_crash_and_an_abort(void **state)
+{
+    (void)state;
+    for (int aborted_first = 0; aborted_first < 2; aborted_first++) {
+        struct profile *profile = cut_off(1);
+        struct rank *rank = enter(profile, 0, "MPI_Abort", 0, 0.1);
+        struct job *job;
+
+        rank->mpi.aborted = true;
+        crash(profile, rank, SIGABRT, "main;check", 10);
+        rank->end.crash_ns -= sketch_ns(aborted_first ? 0 : 0.2);
+        job = scene_job(profile);
+        assert_contains(job->end_reason,
+                        aborted_first ? "MPI_Abort" : "SIGABRT");
+        job_destroy(job);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +326,7 @@ int main(void)
         cmocka_unit_test(a_usual_wait_is_no_hang),
         cmocka_unit_test(tells_a_scripts_exit_from_its_childs_crash),
         cmocka_unit_test(a_killed_rank_comes_before_those_that_waited),
+        cmocka_unit_test(takes_the_earlier_of_a_crash_and_an_abort),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
