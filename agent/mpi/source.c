@@ -4,13 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/mpi/presence.h"
 #include "agent/mpi/section.h"
+
+#define FIRST_PAUSE_NS (50 * NS_PER_MS)
+#define LONGEST_PAUSE_NS (60 * NS_PER_S)
 
 struct mpi_source {
     const struct target *target;
     struct warnings *warnings;
     const struct mpi_section *section; /* NULL without a region */
     bool loaded;
+    int64_t pause_ns; /* between looks for it */
     int64_t ended_ns;
 };
 
@@ -50,40 +55,26 @@ static void mpi_gauge(void *self, struct gauge *gauge)
     gauge->mpi_ns = section_busy_ns(&reading);
 }
 
-/* libmpi.so, libmpich.so, libmpi_cray.so and so on; not libmpiseq.so. */
-static bool is_mpi_library(const char *path)
+/* Looks ever more seldom for an MPI of which the section says nothing. */
+static int64_t mpi_poll(void *self, int64_t now_ns)
 {
-    static const char *const stems[] = {"libmpi.", "libmpi_", "libmpich",
-                                        "libmpitrampoline"};
-    const char *file = basename(path);
+    struct mpi_source *source = self;
+    enum presence presence;
 
-    for (size_t i = 0; i < COUNT_OF(stems); i++)
-        if (strncmp(file, stems[i], strlen(stems[i])) == 0)
-            return !strstr(file, "stub");
-    return false;
-}
-
-static bool region_has_mpi(const struct region *region)
-{
-    uint32_t count = region->module_count;
-
-    for (uint32_t i = 1; i < count && i < REGION_MODULES; i++) {
-        uint32_t at = region->modules[i].path;
-
-        if (region->modules[i].ready && at < REGION_NAME_BYTES &&
-            memchr(region->names + at, 0, REGION_NAME_BYTES - at) &&
-            is_mpi_library(region->names + at))
-            return true;
-    }
-    return false;
-}
-
-static bool tree_has_mpi(const struct calltree *tree)
-{
-    ARRAY_EACH (module, &tree->modules)
-        if (module->path && is_mpi_library(module->path))
-            return true;
-    return false;
+    if (source->loaded || state_of(source) != SECTION_UNUSED)
+        return INT64_MAX;
+    presence = source->pause_ns ? presence_in_processes(source->target->pid)
+                                : PRESENCE_NONE;
+    source->loaded = presence != PRESENCE_NONE;
+    if (presence == PRESENCE_WITHOUT_SHIM && source->target->preloaded)
+        warnings_add(
+            source->warnings, "mpi_not_preloaded",
+            "MPI's calls are not timed, as the program runs without hpcprof's "
+            "libraries: if a script sets LD_PRELOAD, make it append");
+    source->pause_ns = source->pause_ns ? 2 * source->pause_ns : FIRST_PAUSE_NS;
+    if (source->pause_ns > LONGEST_PAUSE_NS)
+        source->pause_ns = LONGEST_PAUSE_NS;
+    return now_ns + source->pause_ns;
 }
 
 static void warn_of_gaps(struct mpi_source *source)
@@ -120,7 +111,8 @@ static int mpi_snapshot(void *self, struct rank *rank, struct calltree *tree)
     struct reading reading;
 
     source->loaded = source->loaded || state != SECTION_UNUSED ||
-                     tree_has_mpi(tree) || (region && region_has_mpi(region));
+                     presence_in_tree(tree) ||
+                     (region && presence_in_region(region));
     rank->mpi.loaded = source->loaded;
     if (state < SECTION_NO_PLUGIN)
         return 0;
@@ -143,6 +135,7 @@ const struct source source_mpi = {
     .name = "mpi",
     .create = mpi_create,
     .destroy = free,
+    .poll = mpi_poll,
     .gauge = mpi_gauge,
     .snapshot = mpi_snapshot,
 };

@@ -172,6 +172,14 @@ def test_calls_through_a_handle_are_estimated(site, program):
     assert report["ranks"][0]["wait_s"] is None
 
 
+def test_a_script_that_resets_the_preload_gets_no_silent_zero(site, program):
+    site.run(*mpirun(2), site.hpcprof, "--stat", "env", "LD_PRELOAD=",
+             program("mpi/planted.c", mpi="openmpi"), "slow", 200)
+    report = site.json()
+    assert "mpi_not_preloaded" in codes(report)
+    assert report["ranks"][0]["mpi_s"] is None
+
+
 def test_the_wrong_launcher_is_noticed(site, program):
     site.run(*mpirun(2), site.hpcprof, program("mpi/control.c", mpi="mpich"))
     assert "mpi_size_mismatch" in codes(site.json())

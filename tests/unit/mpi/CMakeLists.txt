@@ -1,0 +1,1 @@
+hpcprof_unit_tests(waits mpi_source)
