@@ -90,7 +90,8 @@ def test_other_versions_use_the_same_plugins(site, prefix_name):
         pytest.skip("HPCPROF_TEST_MPI_PREFIXES names no further MPIs")
     tools = Path(prefix_name) / "bin"
     env = {**QUICK, "OMPI_CC": "cc", "MPICH_CC": "cc", "OMPI_FC": "gfortran",
-           "MPICH_FC": "gfortran", "OMPI_MCA_btl": "self,sm"}
+           "MPICH_FC": "gfortran", "OMPI_MCA_btl": "self,sm",
+           "LD_LIBRARY_PATH": f"{prefix_name}/lib"}
     launch = [tools / "mpirun", "-n", 2, site.hpcprof, "./a.out"]
     site.run(tools / "mpicc", "-g", PROGRAMS / "families.c", env=env)
     site.run(*launch, env=env)

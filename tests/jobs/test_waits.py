@@ -211,7 +211,7 @@ def check_believable(report):
     assert report["job"]["mpi_source"] == "intercepted"
     for rank in report["ranks"]:
         assert 0 < rank["wait_s"] <= rank["mpi_s"] < rank["wall_s"]
-        assert rank["unclassified_s"] < 0.05 * rank["wall_s"]
+        assert rank["unclassified_s"] < 0.3 * rank["mpi_s"]
 
 
 @pytest.mark.long

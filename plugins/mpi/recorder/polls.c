@@ -3,6 +3,8 @@
 
 /* A poll this long was moving data, and a gap this long may be a sleep. */
 #define LONG_NS 30e3
+/* Bindings, locks and a slow clock make even an empty loop take longer. */
+#define SLOWER_LOOP 4
 /* After this many gaps of work in a row, so many more are taken on trust. */
 #define DOUBTS 4
 #define GAPS_TRUSTED 128
@@ -88,10 +90,13 @@ void polls_count(const struct call *call)
     if (spin->polls == 1 || length < spin->shortest)
         spin->shortest = length;
     spin->limit = recorder.spin_ticks;
+    if (THREAD.fortran_caller || recorder.threaded ||
+        !recorder.clock.is_counter)
+        spin->limit *= SLOWER_LOOP;
     if (spin->polls == SPIN_POLLS) {
         site->may_sleep = false;
         if (site->polling == POLLING_QUICK && !recorder.threaded)
-            spin->limit += 2 * spin->shortest;
+            spin->limit += spin->shortest + spin->shortest / 2;
     }
     spin->is_marked = site->may_sleep || spin->polls == SPIN_POLLS;
     if (UNLIKELY(spin->is_marked))

@@ -9,7 +9,7 @@
 #include "plugins/mpi/recorder/keeper.h"
 #include "plugins/mpi/recorder/peers.h"
 
-#define SPIN_NS 120
+#define SPIN_NS 50
 #define CALIBRATION_NS (20 * NS_PER_US)
 #define CLOCK_SOURCE                                                           \
     "/sys/devices/system/clocksource/clocksource0/current_clocksource"
@@ -124,7 +124,8 @@ bool recorder_start(const struct mpi_host *host, int world_rank, int world_size,
     recorder.threaded = threaded;
     recorder.clock = section->clock = choose_clock();
     recorder.ticks_per_ns = measure_ticks_per_ns();
-    recorder.spin_ticks = (int64_t)(SPIN_NS * recorder.ticks_per_ns);
+    /* Some counters advance only every few tens of nanoseconds. */
+    recorder.spin_ticks = (int64_t)(SPIN_NS * recorder.ticks_per_ns) + 2;
     if (pthread_key_create(&thread_key, forget_thread) != 0 ||
         !peers_start(world_size))
         return false;
