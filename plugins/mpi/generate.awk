@@ -46,6 +46,7 @@ function hook(text) {
         print "    " text ";"
 }
 
+# The name makes a sample in the wrapper read as one in the MPI call.
 function wrapper(name, params, large, form,
                  list, n, i, t, typed, args, frequent) {
     n = split(params, list, " ")
@@ -61,7 +62,7 @@ function wrapper(name, params, large, form,
         typed = "void"
     frequent = forms ~ /F/ && !large && form != "FORM_PERSISTENT"
     print "__attribute__((" (frequent ? "flatten" : "cold") "))"
-    print "static int wrap_" name "(" typed ")\n{"
+    print "static int mpi_" name "(" typed ")\n{"
     print "    int (*next)(" typed ") = (int (*)(" typed "))THREAD.next;"
     print "    struct wrapped self[1];\n    int result;\n"
     print "    if (!wrapped_enter(self, CALL_" name ", " form ", " \
@@ -76,7 +77,7 @@ function wrapper(name, params, large, form,
         print "    if (self->ok)\n        self->call.bytes = " sent ";"
     hook(after ? after : "opaque_end()")
     print "    call_leave(&self->call);\n    return wrapped_done(result);\n}\n"
-    table = table "    [CALL_" name "] = (shim_function)wrap_" name ",\n"
+    table = table "    [CALL_" name "] = (shim_function)mpi_" name ",\n"
 }
 
 function size(name, params, large, form) {

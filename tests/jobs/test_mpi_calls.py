@@ -96,6 +96,9 @@ def test_other_versions_use_the_same_plugins(site, prefix_name):
     site.run(tools / "mpicc", "-g", PROGRAMS / "families.c", env=env)
     site.run(*launch, env=env)
     check_families(site.json())
+    site.run(tools / "mpicc", "-g", PROGRAMS / "planted.c", env=env)
+    site.run(*launch, "tags", 100, 1000, env=env)
+    assert totals(site.json(), "wait_s")["MPI_Waitall"] > 0.1
     for binding in (1, 2, 3):
         site.run(tools / "mpif90", "-g", "-cpp", f"-DBINDING={binding}",
                  "-fallow-argument-mismatch", PROGRAMS / "bindings.f90",
@@ -143,6 +146,14 @@ def test_a_jump_out_of_an_error_handler_ends_no_recording(site, program):
     site.run(*mpirun(2), site.hpcprof, program("mpi/control.c", mpi="openmpi"),
              "escape")
     assert totals(site.json(), "calls")["MPI_Barrier"] == 2
+
+
+def test_a_fatal_error_comes_from_the_programs_own_call(site, program):
+    words = [program("mpi/control.c", mpi="mpich"), "truncation"]
+    bare = site.run(*words, status=None)
+    assert bare.returncode != 0 and "Waitall" in bare.stderr
+    wrapped = site.run(site.hpcprof, "-q", *words, status=bare.returncode)
+    assert "get_status" not in wrapped.stderr
 
 
 def test_a_second_tool_sees_every_call(site, program):

@@ -90,7 +90,8 @@ def test_long_runs_keep_few_calls(site, program, name, mpi, skewed):
     ranks = SCENARIOS[name][0]
     if mpi == "mpich" and ranks > 2:
         pytest.skip("MPICH's ranks do not give way to each other on a core")
-    launcher = mpirun(ranks, mpi) + (SKEWED if skewed else [])
+    launcher = mpirun(ranks, mpi) + (SKEWED if skewed else
+                                     ["-bind-to", "core"])
     check_scenario(site, launcher, program("mpi/planted.c", mpi=mpi), name,
                    longer=6)
 

@@ -1,7 +1,8 @@
 /* hush.h - keeping error handlers quiet while requests are watched.
  *
- * Outside Open MPI, MPI_Request_get_status reports a failed request to an error
- * handler, which then would run twice, or end the job from the wrong call.
+ * In the MPICH family, MPI_Request_get_status reports a failed request to an
+ * error handler, which then would run twice, or end the job from the wrong
+ * call.
  */
 #ifndef HPCPROF_MPI_HUSH_H
 #define HPCPROF_MPI_HUSH_H
@@ -10,8 +11,9 @@
 
 #define HUSH_COMMS 8
 
-/* Starts with a count of 0. */
+/* Starts zeroed. */
 struct hush {
+    const struct comm *latest;
     int count;
     MPI_Comm comms[HUSH_COMMS];
     MPI_Errhandler handlers[HUSH_COMMS];

@@ -84,6 +84,10 @@ bool library_open(const struct mpi_host *host)
     library.null_request = MPI_REQUEST_NULL;
     library.no_op = MPI_NO_OP;
     library.errors_return = MPI_ERRORS_RETURN;
+    library.errors_fatal = MPI_ERRORS_ARE_FATAL;
+    library.progress = host->symbol("PMPIX_Stream_progress");
+    if (library.progress && has_version(host->file, ".so.12"))
+        library.is_complete = host->symbol("PMPIX_Request_is_complete");
     library.has_other_tool = host->has_other_tool;
     memcpy(common_types, types, sizeof(types));
     if (whole)

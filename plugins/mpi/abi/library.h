@@ -48,6 +48,10 @@ struct library {
     MPI_Request instant_send;
     MPI_Op no_op;
     MPI_Errhandler errors_return;
+    MPI_Errhandler errors_fatal;
+    /* Newer MPICHs can look at a request without raising its error. */
+    int (*is_complete)(MPI_Request request); /* else NULL */
+    int (*progress)(int stream);
     bool has_other_tool;
 };
 

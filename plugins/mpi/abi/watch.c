@@ -12,12 +12,22 @@
 #define PATIENCE_NS NS_PER_S
 /* Calls that are shorter than this on average are not worth the watching. */
 #define WORTHWHILE_NS 1000
+/* MPIX_STREAM_NULL, which the headers of older MPICHs lack. */
+#define MPICH_STREAM_NULL 0x3c000000
 
 enum progress {
     PROGRESS_COMPLETE,
     PROGRESS_PENDING,
     PROGRESS_FAILED,
 };
+
+static int peek(MPI_Request handle, int *complete)
+{
+    if (!library.is_complete)
+        return library.Request_get_status(handle, complete, MPI_STATUS_IGNORE);
+    *complete = library.is_complete(handle);
+    return *complete ? MPI_SUCCESS : library.progress(MPICH_STREAM_NULL);
+}
 
 /* The lock is let go, since MPI may run for long. */
 static enum progress look_at(MPI_Request handle, int64_t until, int64_t *now)
@@ -27,8 +37,7 @@ static enum progress look_at(MPI_Request handle, int64_t until, int64_t *now)
 
     recorder_unlock();
     do {
-        result =
-            library.Request_get_status(handle, &complete, MPI_STATUS_IGNORE);
+        result = peek(handle, &complete);
         *now = recorder_now();
     } while (result == MPI_SUCCESS && !complete && *now < until);
     recorder_lock();

@@ -1,6 +1,6 @@
 /* control.c - the less usual ways to use MPI, on two ranks.
  *
- *     control threads|pause|escape|handle|abort|mismatch|deadlock
+ *     control threads|pause|escape|handle|abort|mismatch|deadlock|truncation
  *     control many CALLS
  */
 #include <dlfcn.h>
@@ -91,6 +91,20 @@ static void escape(void)
     late_barrier(0);
 }
 
+/* The second message is too long, which is fatal. */
+static void truncation(void)
+{
+    MPI_Request requests[2];
+    int data[2] = {0};
+    int in[2];
+
+    for (int i = 0; i < 2; i++)
+        MPI_Irecv(&in[i], 1, MPI_INT, 0, i, MPI_COMM_SELF, &requests[i]);
+    for (int i = 0; i < 2; i++)
+        MPI_Send(data, 1 + i, MPI_INT, 0, i, MPI_COMM_SELF);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
 static void give_up(void)
 {
     if (rank == 1)
@@ -179,9 +193,9 @@ static const struct {
     const char *name;
     void (*run)(void);
 } modes[] = {
-    {"threads", threads}, {"pause", pause_once},  {"escape", escape},
-    {"abort", give_up},   {"mismatch", mismatch}, {"deadlock", deadlock},
-    {"many", many},
+    {"threads", threads}, {"pause", pause_once},      {"escape", escape},
+    {"abort", give_up},   {"mismatch", mismatch},     {"deadlock", deadlock},
+    {"many", many},       {"truncation", truncation},
 };
 
 int main(int argc, char **argv)
