@@ -2,14 +2,11 @@
 #include "agent/rank/checks.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include <limits.h>
 
-#include "common/base/file.h"
 #include "common/shipping/names.h"
 
 #define CODE "launcher_inside"
-#define MAX_DEPTH 4
 
 static void warn_if_launcher(const char *program, struct warnings *warnings)
 {
@@ -40,30 +37,16 @@ static void check_modules(const struct region *region,
     }
 }
 
-static void check_children(pid_t pid, int depth, struct warnings *warnings)
-{
-    char children[1024];
-    char *next = children;
-    char name[32];
-    long child;
-
-    if (file_read_text(name, sizeof(name), "/proc/%d/comm", pid) > 0) {
-        name[strcspn(name, "\n")] = '\0';
-        warn_if_launcher(name, warnings);
-    }
-    file_read_text(children, sizeof(children), "/proc/%d/task/%d/children", pid,
-                   pid);
-    while (depth < MAX_DEPTH && (child = strtol(next, &next, 10)) > 0)
-        check_children((pid_t)child, depth + 1, warnings);
-}
-
-void check_for_launcher(const struct target *target, struct warnings *warnings)
+void check_for_launcher(const struct target *target, const struct rank *rank,
+                        struct warnings *warnings)
 {
     if (target->options->allow_launcher || warnings_has(warnings, CODE))
         return;
-    check_children(target->pid, 0, warnings);
     if (target->region)
         check_modules(target->region, warnings);
+    ARRAY_EACH (thread, &rank->sampling.threads)
+        if (thread->is_main && thread->name)
+            warn_if_launcher(thread->name, warnings);
 }
 
 void check_size(const struct identity *identity, const struct rank *rank,

@@ -194,7 +194,7 @@ static int fill(struct recorder *recorder, struct rank *rank)
                                  &recorder->profile.tree) < 0)
             return -1;
     last = read_gauge(recorder, rank->observed_ns);
-    check_for_launcher(&recorder->target, &recorder->warnings);
+    check_for_launcher(&recorder->target, rank, &recorder->warnings);
     check_size(&recorder->brief->identity, rank, &recorder->warnings);
     if (!recorder->target.late)
         rank->agent_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);

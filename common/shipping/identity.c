@@ -1,6 +1,7 @@
 /* identity.c - which rank of which launch a process is, and the launchers. */
 #include "common/shipping/identity.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,7 @@ struct launcher_row {
     const char *local_rank;
     const char *local_size;
     const char *id[2];
-    const char *nonces[2]; /* all of these tell equal ids apart */
+    const char *nonces[3]; /* all of these tell equal ids apart */
     /* Returns false if it is not this launcher after all. */
     bool (*refine)(struct identity *identity, const struct process *process);
 };
@@ -182,7 +183,7 @@ static const struct launcher_row launchers[] = {
      .local_rank = "LOCAL_RANK",
      .local_size = "LOCAL_WORLD_SIZE",
      .id = {"TORCHELASTIC_RUN_ID"},
-     .nonces = {"MASTER_PORT", "TORCHELASTIC_RESTART_COUNT"}},
+     .nonces = {"MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RESTART_COUNT"}},
     {.name = "jsrun",
      .rank = "JSM_NAMESPACE_RANK",
      .size = {"JSM_NAMESPACE_SIZE"},
@@ -310,9 +311,24 @@ bool identity_of(struct identity *identity, char *const *environment, pid_t pid)
     return false;
 }
 
+/* The shell of 'srun -n 4 --pty bash' is task 0, but what is typed into it runs
+ * alone. The tasks of a step started from there have no terminal.
+ */
+static bool is_typed_in_step(const struct identity *identity)
+{
+    const char *task = getenv("SLURM_TASK_PID");
+    int terminal;
+
+    if (strcmp(identity->launcher, "slurm") != 0 || !getenv("SLURM_PTY_PORT") ||
+        !task || atoi(task) == getpid())
+        return false;
+    terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
 void identity_find(struct identity *identity)
 {
-    if (!identity_of(identity, environ, getpid()))
+    if (!identity_of(identity, environ, getpid()) || is_typed_in_step(identity))
         identity_alone(identity);
 }
 

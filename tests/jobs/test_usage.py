@@ -65,7 +65,7 @@ def test_a_launcher_can_be_forced(site):
 
 
 @pytest.mark.parametrize("options, mpi", [
-    ([], "openmpi"), (["--stat"], "mpich")])
+    ([], "openmpi"), (["--stat"], "mpich"), (["--no-preload"], "mpich")])
 def test_a_script_that_starts_a_launcher(site, options, mpi):
     line = " ".join(mpirun(1, mpi))
     result = site.run(site.hpcprof, "-q", *options, "sh", "-c",
