@@ -115,8 +115,8 @@ static void await_exit(struct agent *agent, int64_t ship_by_ns,
     while (agent->pid) {
         struct pollfd fds[] = {link_interest(&agent->link),
                                {.fd = signal_fd, .events = POLLIN}};
-        int64_t until_ns = earlier(*deadline_ns, agent->shipped ? NEVER
-                                                                : ship_by_ns);
+        int64_t until_ns =
+            earlier(*deadline_ns, agent->shipped ? NEVER : ship_by_ns);
         struct signalfd_siginfo info;
 
         if (wait_events(fds, COUNT_OF(fds), until_ns) <= 0 ||

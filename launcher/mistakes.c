@@ -54,7 +54,8 @@ static size_t find_application(const char *const *words)
         " -n -np -N -c -p -t -A -J -o -e -w -x -H -f -q -C -D -host --host "
         "-hosts -hostfile --hostfile -wdir --wdir -ppn --map-by --bind-to "
         "-map-by -bind-to --partition --account --job-name --qos --output ";
-    static const char twice_valued[] = " -mca --mca --gmca --prtemca -genv -env ";
+    static const char twice_valued[] =
+        " -mca --mca --gmca --prtemca -genv -env ";
     char path[PATH_MAX];
     size_t guess = 0;
     size_t i = strcmp(name_of_path(words[0]), "flux") == 0 && words[1] ? 2 : 1;

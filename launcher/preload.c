@@ -187,8 +187,8 @@ void preload_set_agent(const struct preload *preload, pid_t agent)
 
     if (preload->region_fd < 0)
         return;
-    region = mmap(NULL, offsetof(struct region, modules), PROT_WRITE | PROT_READ,
-                  MAP_SHARED, preload->region_fd, 0);
+    region = mmap(NULL, offsetof(struct region, modules),
+                  PROT_WRITE | PROT_READ, MAP_SHARED, preload->region_fd, 0);
     if (region == MAP_FAILED)
         return;
     atomic_store(&region->agent_pid, agent);

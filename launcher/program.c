@@ -110,9 +110,9 @@ static bool needs_sanitizer(const struct image *image)
     Elf64_Dyn entries[MAX_DYNAMIC + 1] = {0};
     uint64_t strings = 0;
 
-    if (!segment || file_read_at(image->fd, entries,
-                                 MAX_DYNAMIC * sizeof(*entries),
-                                 (off_t)segment->p_offset) < 0)
+    if (!segment ||
+        file_read_at(image->fd, entries, MAX_DYNAMIC * sizeof(*entries),
+                     (off_t)segment->p_offset) < 0)
         return false;
     for (const Elf64_Dyn *entry = entries; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_STRTAB)
@@ -153,8 +153,9 @@ static enum program_kind inspect_elf(int fd)
 static bool is_container_runtime(const char *name)
 {
     static const char *const runtimes[] = {
-        "apptainer", "singularity", "docker", "podman", "podman-hpc", "shifter",
-        "ch-run",    "enroot",      "sarus",  "udocker", "nerdctl"};
+        "apptainer",  "singularity", "docker", "podman",
+        "podman-hpc", "shifter",     "ch-run", "enroot",
+        "sarus",      "udocker",     "nerdctl"};
 
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
         if (strcmp(name, runtimes[i]) == 0)

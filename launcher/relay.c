@@ -17,10 +17,10 @@
 
 void relay_init(struct relay *relay, pid_t application, bool to_each_process)
 {
-    *relay = (struct relay){
-        .application = application,
-        .to_each_process = to_each_process,
-        .hold_ns = getenv("SLURM_JOB_ID") ? SLURM_HOLD_NS : HOLD_NS};
+    *relay = (struct relay){.application = application,
+                            .to_each_process = to_each_process,
+                            .hold_ns = getenv("SLURM_JOB_ID") ? SLURM_HOLD_NS
+                                                              : HOLD_NS};
     witness_start(&relay->witness);
 }
 

@@ -2,7 +2,8 @@
  *
  * Launchers and terminals signal the whole process group, or every descendant,
  * and then the application has its own copy. Nothing in a signal tells how it
- * was addressed, so each is held briefly, and dropped if the witness got it too.
+ * was addressed, so each is held briefly, and dropped if the witness got it
+ * too.
  */
 #ifndef HPCPROF_RELAY_H
 #define HPCPROF_RELAY_H

@@ -72,10 +72,10 @@ static void answer(pmix_status_t status, pmix_value_t *value, void *context)
 {
     struct request *request = context;
 
-    request->found = status == PMIX_SUCCESS && value &&
-                     value->type == PMIX_BYTE_OBJECT &&
-                     bytes_add(&request->value, value->data.bo.bytes,
-                               value->data.bo.size) == 0;
+    request->found =
+        status == PMIX_SUCCESS && value && value->type == PMIX_BYTE_OBJECT &&
+        bytes_add(&request->value, value->data.bo.bytes, value->data.bo.size) ==
+            0;
     eventfd_write(request->done_fd, 1);
     release(request);
 }
@@ -94,9 +94,9 @@ int board_fetch(uint32_t rank, const char *key, struct bytes *value,
     request->from.rank = rank;
     snprintf(request->key, sizeof(request->key), "%s", key);
     /* The node's server keeps what it first heard of a rank, as in MPI_Init. */
-    request->refresh = (pmix_info_t){
-        .key = "pmix.get.refresh", /* named only from PMIx 4 on */
-        .value = {.type = PMIX_BOOL, .data.flag = true}};
+    request->refresh =
+        (pmix_info_t){.key = "pmix.get.refresh", /* named only from PMIx 4 on */
+                      .value = {.type = PMIX_BOOL, .data.flag = true}};
     if (PMIx_Get_nb(&request->from, request->key, &request->refresh, 1, answer,
                     request) != PMIX_SUCCESS)
         request->holders = 1;

@@ -52,7 +52,8 @@ static char *await_text(const struct gather *gather, uint32_t rank,
     char key[KEY_BYTES];
 
     name_key(key, gather, what, 0);
-    for (int64_t pause_ns = LEAST_PAUSE_NS; clock_now_ns() < gather->deadline_ns;
+    for (int64_t pause_ns = LEAST_PAUSE_NS;
+         clock_now_ns() < gather->deadline_ns;
          pause_ns = earlier(pause_ns + pause_ns / 2, most_pause_ns(gather))) {
         struct bytes text = {0};
 
@@ -88,7 +89,8 @@ static int post_cargo(const struct gather *gather, const struct bytes *blocks)
     return status;
 }
 
-enum receipt gather_send(const struct gather *gather, const struct bytes *blocks)
+enum receipt gather_send(const struct gather *gather,
+                         const struct bytes *blocks)
 {
     enum receipt receipt = RECEIPT_NONE;
     char *text;

@@ -26,7 +26,8 @@ enum receipt gather_send(const struct gather *gather,
                          const struct bytes *blocks);
 
 /* As rank 0: store what comes as journals in 'directory', or failing that, or
- * if it is NULL, add it to 'unstored'. Returns how many ranks were not heard of.
+ * if it is NULL, add it to 'unstored'. Returns how many ranks were not heard
+ * of.
  */
 uint32_t gather_receive(const struct gather *gather, const char *directory,
                         struct bytes *unstored);

@@ -72,12 +72,13 @@ static int gather_result(const struct options *options,
 {
     char directory[PATH_MAX];
     char ranks[16];
-    struct gather gather = {
-        .round = round,
-        .size = identity->size,
-        .ranks = ranks,
-        .deadline_ns = clock_now_ns() +
-                       MERGE_PATIENCE * closing_span_ns(options, identity->size)};
+    struct gather gather = {.round = round,
+                            .size = identity->size,
+                            .ranks = ranks,
+                            .deadline_ns =
+                                clock_now_ns() +
+                                MERGE_PATIENCE *
+                                    closing_span_ns(options, identity->size)};
     struct bytes blocks = {0};
     struct error err;
 
@@ -106,7 +107,8 @@ static int gather_results(const struct options *options,
         return 0;
     if (board_open(&err) < 0) {
         if (identity->rank == 0)
-            say("warning: %s, so only the journals that the first node sees are "
+            say("warning: %s, so only the journals that the first node sees "
+                "are "
                 "merged; use 'srun --mpi=pmix' or Open MPI's mpirun",
                 err.text);
         return 0;

@@ -55,7 +55,8 @@ int pieces_read(const char *directory, struct bytes *blocks, struct error *err)
     int status = 0;
 
     while (status == 0 && (name = next_match(listing, JOURNALS))) {
-        int fd = openat(dirfd(listing), name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        int fd =
+            openat(dirfd(listing), name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
         size_t start = blocks->data.count;
 
         if (fd < 0 || pieces_read_fd(fd, blocks) < 0)

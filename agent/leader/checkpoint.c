@@ -157,8 +157,9 @@ static void write_out(struct leader *leader)
     struct error err;
 
     list_marks(leader, false, &marks);
-    leader->stored = ledger_encode(leader->ledger, &leader->blocks, &err) == 0 &&
-                     store_run(leader->store, &errand, &err) == 0;
+    leader->stored =
+        ledger_encode(leader->ledger, &leader->blocks, &err) == 0 &&
+        store_run(leader->store, &errand, &err) == 0;
     ARRAY_CLEAR(&marks.list);
     snprintf(leader->seat.directory, PATH_MAX, "%s",
              store_directory(leader->store));
@@ -228,9 +229,11 @@ int64_t checkpoint_work(struct leader *leader)
         checkpoint_save(leader);
     else if (now_ns >= leader->judge_due_ns && leader->save_due_ns == NEVER)
         farewell_judge(leader, false);
-    if (now_ns >= later(leader->mark_due_ns, leader->marked_ns + MARK_SPACING_NS))
+    if (now_ns >=
+        later(leader->mark_due_ns, leader->marked_ns + MARK_SPACING_NS))
         mark_joins(leader);
-    mark_due_ns = later(leader->mark_due_ns, leader->marked_ns + MARK_SPACING_NS);
+    mark_due_ns =
+        later(leader->mark_due_ns, leader->marked_ns + MARK_SPACING_NS);
     return earlier(earlier(leader->round_due_ns, leader->delay_ends_ns),
                    earlier(mark_due_ns, leader->save_due_ns != NEVER
                                             ? leader->save_due_ns

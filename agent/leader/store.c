@@ -59,8 +59,8 @@ static int read_roster(struct desk *desk)
 {
     const struct bytes *roster = &desk->roster;
 
-    if (roster_read(desk->result.directory, desk->identity.key,
-                    &desk->roster) < 0 &&
+    if (roster_read(desk->result.directory, desk->identity.key, &desk->roster) <
+            0 &&
         errno != ENOENT)
         return -1;
     if (roster->data.count > 0 && roster->data.count >= desk->identity.size &&
@@ -74,10 +74,9 @@ static int work(struct desk *desk)
     const struct options *options = desk->options;
     const char *directory = desk->result.directory;
 
-    if (!directory[0] &&
-        result_open(&desk->result, options->output,
-                    options->operands.list.items[0], &desk->identity,
-                    &desk->err) < 0)
+    if (!directory[0] && result_open(&desk->result, options->output,
+                                     options->operands.list.items[0],
+                                     &desk->identity, &desk->err) < 0)
         return -1;
     if (desk->blocks.data.count > 0 &&
         journal_write(&desk->journal, directory, name_of_host(), &desk->blocks,
@@ -122,10 +121,10 @@ static int load_desk(struct desk *desk, const struct errand *errand)
         return -1;
     for (size_t i = 0; i < count; i++)
         desk->marks.list.items[i] = errand->marks->list.items[i];
-    return errand->journal ? bytes_add(&desk->blocks,
-                                       errand->journal->data.items,
-                                       errand->journal->data.count)
-                           : 0;
+    return errand->journal
+               ? bytes_add(&desk->blocks, errand->journal->data.items,
+                           errand->journal->data.count)
+               : 0;
 }
 
 int store_run(struct store *store, const struct errand *errand,

@@ -50,10 +50,14 @@ int64_t time_limit_parse(const char *text)
 int64_t time_limit_from_slurm(void)
 {
     char *job = getenv("SLURM_JOB_ID");
-    char *argv[] = {"env",       "SLURM_TIME_FORMAT=%s",
-                    "squeue",    "--noheader",
-                    "--states=all", "--format=%S %l",
-                    "--jobs",    job,
+    char *argv[] = {"env",
+                    "SLURM_TIME_FORMAT=%s",
+                    "squeue",
+                    "--noheader",
+                    "--states=all",
+                    "--format=%S %l",
+                    "--jobs",
+                    job,
                     NULL};
     struct helper squeue = {
         .part = "/usr/bin/env", .argv = argv, .fds = HELPER_NO_FDS};

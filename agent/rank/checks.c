@@ -58,11 +58,12 @@ void check_size(const struct identity *identity, const struct rank *rank,
         warnings_has(warnings, CODE))
         return;
     if (size == 1)
-        warnings_add(warnings, "size_mismatch",
-                     "the launcher started %u ranks, but MPI sees each as a job "
-                     "of 1: use the launcher of the program's own MPI, or "
-                     "another 'srun --mpi='",
-                     identity->size);
+        warnings_add(
+            warnings, "size_mismatch",
+            "the launcher started %u ranks, but MPI sees each as a job "
+            "of 1: use the launcher of the program's own MPI, or "
+            "another 'srun --mpi='",
+            identity->size);
     else
         warnings_add(warnings, "size_mismatch",
                      "MPI has %" PRId64 " ranks, but the launcher's variables "

@@ -6,7 +6,8 @@
 #include "common/shipping/identity.h"
 
 /* Warn if the application, being a script, has started a launcher. */
-void check_for_launcher(const struct target *target, const struct rank *rank, struct warnings *warnings);
+void check_for_launcher(const struct target *target, const struct rank *rank,
+                        struct warnings *warnings);
 
 /* Warn if MPI and the launcher disagree on the number of ranks. */
 void check_size(const struct identity *identity, const struct rank *rank,

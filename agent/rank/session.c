@@ -58,7 +58,8 @@ static void send_goodbye(struct session *session)
     goodbye->failed = end->signal || end->exit_code || digest->mpi_unfinished;
     goodbye->crashed = end->signal && !end->told_signal;
     goodbye->used_mpi = digest->mpi_start_ns != UNMEASURED;
-    goodbye->may_carry = !goodbye->failed && session->brief->identity.has_pmix &&
+    goodbye->may_carry = !goodbye->failed &&
+                         session->brief->identity.has_pmix &&
                          (goodbye->used_mpi || session->brief->is_task);
     goodbye->all_started_ns = goodbye->used_mpi
                                   ? digest->mpi_start_ns + MPI_START_SKEW_NS
@@ -285,13 +286,13 @@ static void finish(struct session *session)
         return;
     }
     uplink_close(&session->uplink, session->verdict.last_on_node);
-    duty_do(&(struct duty_call){
-        .options = session->options,
-        .identity = &session->brief->identity,
-        .end = &recorder_digest(session->recorder)->end,
-        .verdict = &session->verdict,
-        .blocks = &session->blocks,
-        .deadline_ns = session->ended_ns + span_ns(session)});
+    duty_do(&(struct duty_call){.options = session->options,
+                                .identity = &session->brief->identity,
+                                .end = &recorder_digest(session->recorder)->end,
+                                .verdict = &session->verdict,
+                                .blocks = &session->blocks,
+                                .deadline_ns =
+                                    session->ended_ns + span_ns(session)});
     ARRAY_CLEAR(&session->blocks.data);
 }
 

@@ -19,13 +19,14 @@
 
 void uplink_init(struct uplink *uplink, char **argv, const struct brief *brief)
 {
-    *uplink = (struct uplink){.argv = argv,
-                              .hello = {.identity = brief->identity,
-                                        .pid = brief->pid,
-.measure_from_ns = brief->measure_from_ns,
-                                        .seat = brief->seat},
-                              .link = {.fd = -1},
-                              .failure = {"hpcprof-leader keeps dying"}};
+    *uplink =
+        (struct uplink){.argv = argv,
+                        .hello = {.identity = brief->identity,
+                                  .pid = brief->pid,
+                                  .measure_from_ns = brief->measure_from_ns,
+                                  .seat = brief->seat},
+                        .link = {.fd = -1},
+                        .failure = {"hpcprof-leader keeps dying"}};
 }
 
 /* Connects first, so that the leader never finds itself without an agent. */

@@ -16,9 +16,9 @@ int carry_run(const struct cargo *cargo, const struct identity *identity)
     char rank[16];
     char size[16];
     char deadline[32];
-    const char *argv[] = {"hpcprof-carrier", CARRY_FLAG, rank,
-                          size,              cargo->ranks, deadline,
-                          cargo->directory,  NULL};
+    const char *argv[] = {
+        "hpcprof-carrier", CARRY_FLAG,       rank, size, cargo->ranks,
+        deadline,          cargo->directory, NULL};
     struct helper carrier = {.part = argv[0],
                              .argv = (char *const *)argv,
                              .fds = HELPER_NO_FDS,

@@ -14,7 +14,8 @@ struct cargo {
     const char *directory; /* NULL if nothing is stored */
     struct bytes *blocks;  /* what is not in its journals */
     const char *ranks;     /* the list of those that the two cover */
-    int64_t deadline_ns; /* part of the time until then is left for the merger */
+    int64_t
+        deadline_ns; /* part of the time until then is left for the merger */
 };
 
 /* Rank 0 gets the others' journals into its directory, or else its blocks, and

@@ -38,12 +38,12 @@ int closing_merge(const struct closing *closing)
 {
     const char *argv[6] = {"hpcprof-merge", "--closing"};
     const char **next = argv + 2;
-    struct helper merger = {
-        .part = argv[0],
-        .argv = (char *const *)argv,
-        .fds = {-1, -1, STDERR_FILENO, -1, -1},
-        .any_cpu = true,
-        .memory_bytes = memory_cap_bytes(closing->memory_limit_bytes)};
+    struct helper merger = {.part = argv[0],
+                            .argv = (char *const *)argv,
+                            .fds = {-1, -1, STDERR_FILENO, -1, -1},
+                            .any_cpu = true,
+                            .memory_bytes =
+                                memory_cap_bytes(closing->memory_limit_bytes)};
     struct error err;
     int status;
 

@@ -64,7 +64,8 @@ static void arrange_fds(const int *wanted)
     int copies[HELPER_FDS];
 
     for (int i = 0; i < HELPER_FDS; i++)
-        copies[i] = fcntl(wanted[i] < 0 ? null : wanted[i], F_DUPFD, HELPER_FDS);
+        copies[i] =
+            fcntl(wanted[i] < 0 ? null : wanted[i], F_DUPFD, HELPER_FDS);
     for (int i = 0; i < HELPER_FDS; i++)
         if (copies[i] < 0 || dup2(copies[i], i) < 0)
             _exit(CANNOT_EXECUTE);

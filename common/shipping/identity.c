@@ -48,7 +48,8 @@ static const char *lookup(const struct process *process, const char *name)
     return NULL;
 }
 
-static bool read_number(const struct process *process, const char *variable, uint32_t *number)
+static bool read_number(const struct process *process, const char *variable,
+                        uint32_t *number)
 {
     const char *text = lookup(process, variable);
     unsigned long value;
@@ -66,7 +67,8 @@ static bool read_number(const struct process *process, const char *variable, uin
 static void mix_text(struct identity *identity, const char *text)
 {
     if (text)
-        identity->key = hash_mix(identity->key ^ hash_bytes(text, strlen(text)));
+        identity->key =
+            hash_mix(identity->key ^ hash_bytes(text, strlen(text)));
 }
 
 static void set_id(struct identity *identity, const char *text)
@@ -75,7 +77,8 @@ static void set_id(struct identity *identity, const char *text)
     mix_text(identity, text);
 }
 
-static bool refine_openmpi(struct identity *identity, const struct process *process)
+static bool refine_openmpi(struct identity *identity,
+                           const struct process *process)
 {
     const char *space = lookup(process, "PMIX_NAMESPACE");
     const char *last = space ? strrchr(space, '-') : NULL;
@@ -155,14 +158,16 @@ static uint32_t slurm_tasks_on(const char *list, unsigned long node)
     return 0;
 }
 
-static bool refine_slurm(struct identity *identity, const struct process *process)
+static bool refine_slurm(struct identity *identity,
+                         const struct process *process)
 {
     char id[sizeof(identity->id)];
     uint32_t restarts = 0;
     uint32_t step;
     uint32_t node;
 
-    if (!read_number(process, "SLURM_STEP_ID", &step) || step >= SLURM_SPECIAL_STEPS)
+    if (!read_number(process, "SLURM_STEP_ID", &step) ||
+        step >= SLURM_SPECIAL_STEPS)
         return false;
     read_number(process, "SLURM_RESTART_COUNT", &restarts);
     snprintf(id, sizeof(id), restarts ? "%s.%u.r%u" : "%s.%u", identity->id,
@@ -241,7 +246,8 @@ static const struct launcher_row launchers[] = {
 };
 
 /* Without an id, the batch job stands in. */
-static void improvise_id(struct identity *identity, const struct process *process)
+static void improvise_id(struct identity *identity,
+                         const struct process *process)
 {
     static const char *const jobs[] = {"SLURM_JOB_ID", "PBS_JOBID",
                                        "LSB_JOBID"};
@@ -255,9 +261,11 @@ static void improvise_id(struct identity *identity, const struct process *proces
 }
 
 static bool try_launcher(struct identity *identity,
-                         const struct process *process, const struct launcher_row *row)
+                         const struct process *process,
+                         const struct launcher_row *row)
 {
-    *identity = (struct identity){.has_pmix = lookup(process, "PMIX_NAMESPACE") != NULL};
+    *identity = (struct identity){
+        .has_pmix = lookup(process, "PMIX_NAMESPACE") != NULL};
     if ((row->sign && !lookup(process, row->sign)) ||
         !read_number(process, row->rank, &identity->rank))
         return false;

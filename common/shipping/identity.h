@@ -22,7 +22,8 @@ struct identity {
 void identity_find(struct identity *identity);
 
 /* Of any process. Returns false if no launcher started it. */
-bool identity_of(struct identity *identity, char *const *environment, pid_t pid);
+bool identity_of(struct identity *identity, char *const *environment,
+                 pid_t pid);
 
 /* As for a process that no launcher started. */
 void identity_alone(struct identity *identity);

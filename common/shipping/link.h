@@ -8,7 +8,7 @@
 
 /* Set 'fd', and zero the rest. */
 struct link {
-    int fd; /* -1 once closed */
+    int fd;      /* -1 once closed */
     bool broken; /* no more will come, but messages may be left to take */
     struct bytes in;
     size_t taken;

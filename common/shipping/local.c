@@ -14,10 +14,10 @@ static int open_socket(uint64_t name, struct sockaddr_un *address,
                        socklen_t *size)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    *size = offsetof(struct sockaddr_un, sun_path) + 1 +
-            snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1,
-                     "hpcprof-" HPCPROF_VERSION "-%u-%016" PRIx64, geteuid(),
-                     name);
+    *size =
+        offsetof(struct sockaddr_un, sun_path) + 1 +
+        snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1,
+                 "hpcprof-" HPCPROF_VERSION "-%u-%016" PRIx64, geteuid(), name);
     return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 

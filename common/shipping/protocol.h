@@ -46,8 +46,8 @@ enum message_kind {
 
     /* From the agent to its launcher. */
     TO_LAUNCHER_READY,
-    TO_LAUNCHER_USAGE,  /* struct error: the application must not start */
-    TO_LAUNCHER_SEATED, /* struct seat, for an agent that replaces this one */
+    TO_LAUNCHER_USAGE,   /* struct error: the application must not start */
+    TO_LAUNCHER_SEATED,  /* struct seat, for an agent that replaces this one */
     TO_LAUNCHER_SHIPPED, /* no other agent could do more for this rank */
 
     /* From an agent to the leader. */
@@ -76,7 +76,8 @@ struct brief {
     struct identity identity;
     pid_t pid;
     int64_t measure_from_ns;
-    bool is_task; /* the launcher started hpcprof itself, not through a script */
+    bool
+        is_task; /* the launcher started hpcprof itself, not through a script */
     bool preloaded;
     char not_preloaded_code[32]; /* of a warning; empty if it was asked for */
     char why_not_preloaded[400];
@@ -107,7 +108,7 @@ struct goodbye {
     bool failed;  /* the launcher may be waiting for this exit to end the job */
     bool crashed; /* it died of a signal, without having been told to end */
     bool used_mpi;
-    bool may_carry; /* using PMIx now cannot upset a later MPI_Init */
+    bool may_carry;         /* using PMIx now cannot upset a later MPI_Init */
     int64_t all_started_ns; /* by when every profiled rank will have joined */
     int64_t hold_until_ns;
 };

@@ -21,7 +21,11 @@
 #define PREFIX "hpcprof-"
 #define MAX_NAMESAKES 100000
 
-enum attempt { JOINED, TAKEN, FAILED };
+enum attempt {
+    JOINED,
+    TAKEN,
+    FAILED
+};
 
 static int make_folders(const char *output, char folder[PATH_MAX])
 {

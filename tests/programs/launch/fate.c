@@ -69,7 +69,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     rank = find_rank();
 #ifdef MPICH
-    /* MPICH 4 often hangs in MPI_Finalize once it has sent anything over TCP. */
+    /* MPICH 4 often hangs in MPI_Finalize once it has sent anything over TCP.
+     */
     if (strcmp(argv[1], "finish") == 0)
         others = MPI_COMM_SELF;
 #endif
