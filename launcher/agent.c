@@ -154,6 +154,17 @@ static void warn(const struct agent *agent, const struct error *err)
         say("warning: %s, so there is no report", err->text);
 }
 
+/* After Ctrl-C, srun and Hydra kill within milliseconds whatever is left, and
+ * then report that in place of the application's status. So the agent is left
+ * to finish by itself.
+ */
+static bool must_not_linger(const struct agent *agent,
+                            const struct outcome *outcome)
+{
+    return agent->told_signal == SIGINT && agent->brief.identity.size != 1 &&
+           (outcome->signal == SIGINT || outcome->exit_code == 128 + SIGINT);
+}
+
 void agent_finish(struct agent *agent, const struct outcome *outcome,
                   int64_t span_ns, int signal_fd)
 {
@@ -171,6 +182,8 @@ void agent_finish(struct agent *agent, const struct outcome *outcome,
         if (agent->pid)
             kill(agent->pid, SIGCONT);
         link_send(&agent->link, TO_AGENT_ENDED, outcome, sizeof(*outcome));
+        if (must_not_linger(agent, outcome))
+            return;
         await_exit(agent, ship_by_ns, &deadline_ns, signal_fd);
     } while (!agent->pid && !agent->shipped && !agent->brief.late);
     if (agent->pid)

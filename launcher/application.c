@@ -5,10 +5,12 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/shipping/helper.h"
 #include "launcher/refusal.h"
 
 void application_init(struct application *application)
@@ -67,17 +69,36 @@ int application_fork(struct application *application, char *const *words,
     return application->pid < 0 ? -1 : 0;
 }
 
-int application_release(struct application *application)
+/* The launcher's own close on exec, and these do not. Sockets stay, since Hydra
+ * kills the job as soon as a crashed rank's PMI_FD is closed.
+ */
+static void close_if_inherited(int fd)
+{
+    struct stat status;
+
+    if (fcntl(fd, F_GETFD) == 0 && fstat(fd, &status) == 0 &&
+        !S_ISSOCK(status.st_mode))
+        close(fd);
+}
+
+/* The other ends of its pipes and locks must notice when it closes them. */
+static void let_go_of_descriptors(void)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int code = 0;
 
-    /* The other ends of its pipes must notice when it closes them. */
     if (null >= 0) {
         dup2(null, STDIN_FILENO);
         dup2(null, STDOUT_FILENO);
         close(null);
     }
+    helper_each_fd(STDERR_FILENO + 1, close_if_inherited);
+}
+
+int application_release(struct application *application)
+{
+    int code = 0;
+
+    let_go_of_descriptors();
     send(application->gate, "", 1, MSG_NOSIGNAL);
     if (recv(application->gate, &code, sizeof(code), MSG_WAITALL) !=
         sizeof(code))

@@ -14,6 +14,8 @@
 #define HOLD_NS (10 * NS_PER_MS)
 #define SLURM_HOLD_NS (150 * NS_PER_MS)
 #define SUMMONS_PATIENCE_NS NS_PER_S
+/* Two of a kind this close together would have been pending as one. */
+#define ECHO_NS NS_PER_MS
 
 void relay_init(struct relay *relay, pid_t application, bool to_each_process)
 {
@@ -37,6 +39,18 @@ static bool is_from_process(const struct signalfd_siginfo *info)
            info->ssi_code == SI_TKILL;
 }
 
+/* As with timeout(1), which signals its child and then at once the group. */
+static bool is_echo(const struct relay *relay, int number, pid_t sender)
+{
+    int64_t now_ns = clock_now_ns();
+
+    ARRAY_EACH (held, &relay->held)
+        if (number < SIGRTMIN && held->seen.signal == number &&
+            held->seen.sender == sender && now_ns - held->seen.at_ns < ECHO_NS)
+            return true;
+    return false;
+}
+
 void relay_receive(struct relay *relay, const struct signalfd_siginfo *info)
 {
     int number = (int)info->ssi_signo;
@@ -50,6 +64,8 @@ void relay_receive(struct relay *relay, const struct signalfd_siginfo *info)
         relay->stop_signal = number;
     if (number == SIGCONT)
         relay->stop_signal = 0;
+    if (is_echo(relay, number, (pid_t)info->ssi_pid))
+        return;
     held = ARRAY_PUSH(&relay->held);
     if (!held) {
         kill(relay->application, number);

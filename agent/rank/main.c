@@ -37,11 +37,14 @@ static int serve(const struct options *options, const struct brief *brief,
                               .region = brief->preloaded ? map_region() : NULL,
                               .launcher = launcher};
 
+    /* The leader loads while the sources and the application start. */
+    uplink_init(&session.uplink, argv, brief);
+    uplink_reach(&session.uplink);
     session.recorder = recorder_create(options, brief, session.region);
     if (!session.recorder)
         return EXIT_FAILURE;
     link_send(launcher, TO_LAUNCHER_READY, NULL, 0);
-    session_run(&session, argv);
+    session_run(&session);
     recorder_destroy(session.recorder);
     return EXIT_SUCCESS;
 }

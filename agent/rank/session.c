@@ -26,7 +26,7 @@ static void send_snapshot(struct session *session)
 {
     struct bytes block = {0};
 
-    if (session->uplink.link.fd >= 0 &&
+    if (session->uplink.greeted &&
         recorder_snapshot(session->recorder, &block) == 0)
         link_send(&session->uplink.link, TO_LEADER_SNAPSHOT, block.data.items,
                   block.data.count);
@@ -74,13 +74,13 @@ static void send_goodbye(struct session *session)
 
 static void keep_leader(struct session *session)
 {
-    if (session->uplink.link.fd >= 0 || session->leaderless)
+    if (session->uplink.greeted || session->leaderless)
         return;
     if (session->uplink.losses > 0)
         warnings_add(recorder_warnings(session->recorder), "leader_lost",
                      "a node's hpcprof-leader died or was stopped, and another "
                      "took over");
-    session->leaderless = uplink_connect(&session->uplink) < 0;
+    session->leaderless = uplink_join(&session->uplink) < 0;
     session->check_due_ns = clock_now_ns() + journal_interval_ns(0);
     if (session->ended)
         send_goodbye(session);
@@ -123,7 +123,7 @@ static void hear_launcher(struct session *session)
             recorder_ended(session->recorder, &outcome);
             session->ended = true;
             session->ended_ns = outcome.at_ns;
-            if (session->uplink.link.fd >= 0)
+            if (session->uplink.greeted)
                 send_goodbye(session);
         }
     }
@@ -296,7 +296,7 @@ static void finish(struct session *session)
     ARRAY_CLEAR(&session->blocks.data);
 }
 
-void session_run(struct session *session, char **argv)
+void session_run(struct session *session)
 {
     sigset_t requests;
 
@@ -304,7 +304,6 @@ void session_run(struct session *session, char **argv)
     sigaddset(&requests, SIGURG);
     session->signal_fd = signalfd(-1, &requests, SFD_CLOEXEC | SFD_NONBLOCK);
     session->check_due_ns = NEVER;
-    uplink_init(&session->uplink, argv, session->brief);
     follow_application(session);
     if (session->ended)
         finish(session);

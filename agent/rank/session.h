@@ -5,15 +5,15 @@
 #include "agent/rank/recorder.h"
 #include "agent/rank/uplink.h"
 
-/* Set the first five members, and zero the rest. */
+/* Set the first six members, and zero the rest. */
 struct session {
     const struct options *options;
     const struct brief *brief;
     struct region *region; /* may be NULL */
     struct recorder *recorder;
     struct link *launcher;
-
     struct uplink uplink;
+
     int signal_fd;
     bool started;
     bool ended;
@@ -31,6 +31,6 @@ struct session {
 };
 
 /* Returns when the rank has ended and its duty is done. */
-void session_run(struct session *session, char **argv);
+void session_run(struct session *session);
 
 #endif

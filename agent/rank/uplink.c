@@ -65,7 +65,7 @@ static int find_leader(struct uplink *uplink)
     return fd;
 }
 
-int uplink_connect(struct uplink *uplink)
+int uplink_reach(struct uplink *uplink)
 {
     while (uplink->link.fd < 0) {
         if (uplink->attempts >= MAX_ATTEMPTS || uplink->losses >= MAX_LOSSES)
@@ -73,6 +73,14 @@ int uplink_connect(struct uplink *uplink)
         uplink->attempts++;
         uplink->link.fd = find_leader(uplink);
     }
+    return 0;
+}
+
+int uplink_join(struct uplink *uplink)
+{
+    if (uplink_reach(uplink) < 0)
+        return -1;
+    uplink->greeted = true;
     link_send(&uplink->link, TO_LEADER_HELLO, &uplink->hello,
               sizeof(uplink->hello));
     return 0;
@@ -81,6 +89,7 @@ int uplink_connect(struct uplink *uplink)
 static void drop(struct uplink *uplink)
 {
     uplink->losses += uplink->welcomed;
+    uplink->greeted = false;
     uplink->welcomed = false;
     link_close(&uplink->link);
 }

@@ -14,6 +14,7 @@ struct uplink {
     struct hello hello;
     struct link link; /* its descriptor is -1 while there is no leader */
     pid_t child;      /* the leader that this agent started, if any */
+    bool greeted;
     bool welcomed;    /* by the present leader */
     unsigned attempts;
     unsigned losses; /* of leaders that had welcomed it */
@@ -22,8 +23,11 @@ struct uplink {
 
 void uplink_init(struct uplink *uplink, char **argv, const struct brief *brief);
 
-/* Find or start a leader, and say hello. Fails for good after many tries. */
-int uplink_connect(struct uplink *uplink);
+/* Find or start a leader. Fails for good after many tries. */
+int uplink_reach(struct uplink *uplink);
+
+/* As uplink_reach, and say hello, whereupon the result's directory is made. */
+int uplink_join(struct uplink *uplink);
 
 /* Take the leader's next message, after link_pump. The connection is closed if
  * it has broken or been refused.

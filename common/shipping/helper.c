@@ -39,23 +39,31 @@ int bytes_add(struct bytes *bytes, const void *data, size_t size)
     return 0;
 }
 
-void helper_close_from(int first)
+void helper_each_fd(int first, void (*visit)(int fd))
 {
+    DIR *open_fds = opendir("/proc/self/fd");
     struct dirent *entry;
-    DIR *open_fds;
 
-    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
-        return;
-    open_fds = opendir("/proc/self/fd");
     if (!open_fds)
         return;
     while ((entry = readdir(open_fds))) {
         int fd = atoi(entry->d_name);
 
         if (entry->d_name[0] != '.' && fd >= first && fd != dirfd(open_fds))
-            close(fd);
+            visit(fd);
     }
     closedir(open_fds);
+}
+
+static void close_one(int fd)
+{
+    close(fd);
+}
+
+void helper_close_from(int first)
+{
+    if (syscall(SYS_close_range, first, ~0U, 0) < 0)
+        helper_each_fd(first, close_one);
 }
 
 static void arrange_fds(const int *wanted)

@@ -38,7 +38,8 @@ pid_t helper_start(const struct helper *helper, struct error *err);
 int helper_run(const struct helper *helper, const struct bytes *input,
                struct bytes *output, int64_t deadline_ns, struct error *err);
 
-/* Close every descriptor from 'first' up. */
+/* Visit, or close, every open descriptor from 'first' up. */
+void helper_each_fd(int first, void (*visit)(int fd));
 void helper_close_from(int first);
 
 /* Kill a child and reap it, unless it is stuck in the kernel. */

@@ -6,7 +6,8 @@ import time
 import pytest
 
 from batch import LAUNCHERS, RANKS, Batch, launch_words
-from launching import processes_in, send, until
+from harness import mpirun
+from launching import processes_in, read_line, send, until
 
 EVERY_RUN = {("pmix", "abort"), ("hydra", "segv"), ("openmpi", "kill")}
 ENDINGS = ["segv", "abort", "exit", "deadlock", "ctrl-c", "scancel", "kill"]
@@ -49,6 +50,9 @@ def run_to_end(site, cluster, command, launcher, ending, seconds):
         interrupt(site, launcher)
     elif ending == "kill":
         kill_all(site)
+    elif (launcher, ending) == ("hydra", "exit"):
+        time.sleep(1)  # Hydra may leave the other nodes' ranks running.
+        job.slurm("scancel", job.id)
     status = job.await_status()
     job.await_gone()
     until(lambda: not processes_in(site.directory), timeout=10)
@@ -79,9 +83,31 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
         assert end["signal"] == signal.SIGSEGV and "meet_fate" in end["stack"]
     if ending == "abort":
         assert end["in_mpi"] == "MPI_Abort"
-    # What a launcher returns for ranks that it kills can vary from run to run.
-    assert any(status == run_to_end(site, cluster, f"{words} {fate}", launcher,
-                                    ending, 0.1) for _ in range(4))
+    # Across nodes, Hydra's own status varies from run to run, or it hangs.
+    if launcher != "hydra":
+        assert any(status == run_to_end(site, cluster, f"{words} {fate}",
+                                        launcher, ending, 0.1)
+                   for _ in range(3))
+
+
+@pytest.mark.parametrize("ending", [
+    "segv", *(pytest.param(ending, marks=pytest.mark.long)
+              for ending in ["abort", "ctrl-c"])])
+def test_hydras_status_on_one_node(site, program, ending):
+    def status(*wrapper):
+        job = site.start(*mpirun(3, "mpich"), *wrapper,
+                         program("launch/fate.c", mpi="mpich"),
+                         "forever" if ending == "ctrl-c" else ending, "0.1")
+        if ending == "ctrl-c":
+            read_line(job)
+            job.send_signal(signal.SIGINT)
+        job.communicate(timeout=30)
+        return job.returncode
+
+    profiled = {status(site.hpcprof) for _ in range(2)}
+    assert any(status() in profiled for _ in range(5))
+    until(lambda: not processes_in(site.directory))
+    assert len(site.json()["ranks"]) == 3
 
 
 @pytest.mark.long

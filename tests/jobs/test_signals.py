@@ -41,6 +41,7 @@ def check_each_arrives_once(site, job, deliveries):
         for number in SIGNALS:
             deliver(job, site, number)
             assert int(read_line(job)) == number
+        time.sleep(0.01)
         # Two of a kind that are pending together count as one, in any process.
         until(lambda: not any(map(has_pending, [
             job.pid, *processes_in(site.directory, "signal-witness")])))

@@ -59,8 +59,9 @@ def test_descriptors(site):
         site.run("sh", "-c", closed, "sh").stdout
 
 
-def test_a_closed_output_is_seen_at_once(site):
-    job = site.start(site.hpcprof, "sh", "-c", "exec >&-; exec sleep 60")
+def test_closed_descriptors_are_seen_at_once(site):
+    job = site.start("sh", "-c", 'exec "$@" 3>&1', "sh", site.hpcprof,
+                     "sh", "-c", "exec >&- 3>&-; exec sleep 60")
     assert job.stdout.read() == ""
     assert job.poll() is None
 
