@@ -13,6 +13,8 @@
 #include "launcher/refusal.h"
 #include "launcher/relay.h"
 
+#define TOGETHER_NS (300 * NS_PER_MS)
+
 struct run {
     char *const *words;
     struct preload preload;
@@ -91,6 +93,20 @@ static int fork_application(struct run *run, struct error *err)
     return application_fork(&run->application, run->words, &run->preload, err);
 }
 
+/* Hydra kills all ranks once it notices the death of one, and reports their
+ * signals ORed together, which reads as SIGSEGV. Bare ranks die of Ctrl-C at one
+ * instant. So the launchers go at nearly one, each leaving a child that keeps
+ * its descriptors open, and so Hydra asleep, until the others have gone too.
+ */
+static void leave_together(const struct outcome *outcome)
+{
+    wait_for(outcome->at_ns + TOGETHER_NS - clock_now_ns());
+    if (fork() != 0)
+        return;
+    wait_for(TOGETHER_NS);
+    _exit(0);
+}
+
 int record(const struct options *options, char **argv)
 {
     struct run run = {.words = (char *const *)options->operands.list.items,
@@ -122,5 +138,8 @@ int record(const struct options *options, char **argv)
     }
     agent_finish(&run.agent, &outcome,
                  closing_span_ns(options, brief->identity.size), run.signal_fd);
+    if (outcome.signal == SIGINT && run.agent.told_signal == SIGINT &&
+        strcmp(brief->identity.launcher, "hydra") == 0)
+        leave_together(&outcome);
     return application_mirror(&run.application, &outcome);
 }
