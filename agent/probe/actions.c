@@ -211,7 +211,7 @@ static sighandler_t set_handler(enum older_call call, int number,
                                 sighandler_t handler, int flags)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-    struct sigaction old;
+    struct sigaction old = {0};
 
     if (!probe.active || !find_shared(number) || handler == SIG_ERR)
         return next_older(call)(number, handler);

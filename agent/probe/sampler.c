@@ -10,7 +10,9 @@
 
 /* What the handler may take per requested period: 0.25% at 100 Hz. */
 #define BUDGET_NS (25 * NS_PER_US)
-#define SAMPLES_PER_JUDGEMENT 64
+#define PERIODS_PER_JUDGEMENT 64
+#define MIN_SAMPLES_PER_JUDGEMENT 8
+#define MAX_SAMPLE_BUDGETS 16
 #define MAX_SLOWDOWN 64
 #define NOTABLE_SLOWDOWN 4
 
@@ -103,15 +105,18 @@ void sampler_note_loading(struct thread *thread)
 }
 
 /* The first samples read tables from disk and fill the caches, and are spared.
+ * Nor can one slow sample decide.
  */
 static void judge_rate(struct thread *thread, int64_t cost_ns, int64_t cpu_ns)
 {
     struct sampler *sampler = &thread->sampler;
+    int64_t present = sampler->period_ns / probe.period_ns;
+    int64_t most_ns = MAX_SAMPLE_BUDGETS * BUDGET_NS * present;
     int64_t slowdown = 1;
 
-    sampler->judged_cost_ns += cost_ns;
-    if (++sampler->judged_samples < SAMPLES_PER_JUDGEMENT &&
-        sampler->judged_cost_ns < 8 * BUDGET_NS * SAMPLES_PER_JUDGEMENT)
+    sampler->judged_cost_ns += cost_ns < most_ns ? cost_ns : most_ns;
+    if (++sampler->judged_samples < MIN_SAMPLES_PER_JUDGEMENT ||
+        sampler->judged_samples * present < PERIODS_PER_JUDGEMENT)
         return;
     while (sampler->warm && slowdown < MAX_SLOWDOWN &&
            sampler->judged_cost_ns >
@@ -120,7 +125,7 @@ static void judge_rate(struct thread *thread, int64_t cost_ns, int64_t cpu_ns)
     sampler->warm = true;
     sampler->judged_samples = 0;
     sampler->judged_cost_ns = 0;
-    if (sampler->period_ns != slowdown * probe.period_ns) {
+    if (slowdown != present) {
         sampler->period_ns = slowdown * probe.period_ns;
         arm(thread, cpu_ns);
     }

@@ -62,9 +62,9 @@ static bool create_event(struct trigger *trigger, int64_t period_ns)
 
 void trigger_set(struct trigger *trigger, int64_t first_ns, int64_t period_ns)
 {
-    struct itimerspec times = {
-        .it_value = clock_timespec(first_ns > 0 ? first_ns : 1),
-        .it_interval = clock_timespec(period_ns)};
+    struct itimerspec times = {.it_value =
+                                   clock_timespec(first_ns > 0 ? first_ns : 1),
+                               .it_interval = clock_timespec(period_ns)};
 
     if (!trigger->has_timer && !trigger->event) {
         if (probe.tables->prefer_perf && create_event(trigger, period_ns))

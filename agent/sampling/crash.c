@@ -16,7 +16,8 @@ static bool has_failed(const struct ending *end)
 }
 
 /* Until its next sample, a handler that jumped away to carry on looks like one
- * that is still at work. So its fault counts only if the rank then fails, and soon.
+ * that is still at work. So its fault counts only if the rank then fails, and
+ * soon.
  */
 static bool explains_ending(const struct probe_crash *crash, uint32_t state,
                             const struct rank *rank, pid_t pid)

@@ -127,8 +127,7 @@ static int add_cells(struct summary *s)
                                 .count = cell.count,
                                 .weight = cell.weight_ns};
 
-        if (!cell.count ||
-            cell.row >= s->watch->rows.count ||
+        if (!cell.count || cell.row >= s->watch->rows.count ||
             (sample.thread = s->accounts[cell.row].thread) == NO_THREAD ||
             !(sample.path = nodes_path(s->nodes, cell.node, s->tree)))
             continue;

@@ -75,9 +75,9 @@ static bool read_coarse_clocks(const struct task *task,
         return false;
     ticks = strtoull(at, &at, 10);
     ticks += strtoull(at, NULL, 10);
-    *clocks = (struct task_clocks){
-        .cpu_ns = (int64_t)ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)),
-        .runqueue_ns = UNMEASURED};
+    *clocks = (struct task_clocks){.cpu_ns = (int64_t)ticks *
+                                             (NS_PER_S / sysconf(_SC_CLK_TCK)),
+                                   .runqueue_ns = UNMEASURED};
     return true;
 }
 

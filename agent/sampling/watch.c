@@ -12,11 +12,11 @@
 int watch_init(struct watch *watch, const struct target *target,
                struct probe_tables *tables)
 {
-    *watch = (struct watch){.target = target,
-                            .tables = tables,
-                            .unwinder = unwinder_create(),
-                            .measuring =
-                                target->measure_from_ns <= clock_now_ns()};
+    *watch =
+        (struct watch){.target = target,
+                       .tables = tables,
+                       .unwinder = unwinder_create(),
+                       .measuring = target->measure_from_ns <= clock_now_ns()};
     return calltree_init(&watch->tree) < 0 || !watch->unwinder ? -1 : 0;
 }
 
@@ -200,7 +200,9 @@ static bool look(struct watch *watch, struct watched *watched, int64_t now_ns)
         state = task_read_state(&watched->task, &regs);
         if (state == TASK_ENDED)
             return false;
-        watched->asleep = state == TASK_ASLEEP && !is_flushing(watch->target->region) && unwind(watch, watched, &regs);
+        watched->asleep = state == TASK_ASLEEP &&
+                          !is_flushing(watch->target->region) &&
+                          unwind(watch, watched, &regs);
         watched->hidden_polls += state == TASK_HIDDEN;
     }
     watched->seen_ns = now_ns;

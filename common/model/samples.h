@@ -6,7 +6,8 @@
 
 /* Outermost frames for time that has no stack. Under the first, 'count' is 0.
  */
-#define FUNCTION_UNSAMPLED "[unsampled]" /* known only from a thread's clocks */
+#define FUNCTION_UNSAMPLED "[unsampled]" /* known only from a thread's clocks  \
+                                          */
 #define FUNCTION_LOADING "[loading]"     /* exec and the dynamic loader */
 
 enum sample_state {

@@ -60,10 +60,11 @@ struct probe_row {
     uint32_t programs;      /* how often the probe has started in them */
     int32_t pid;
     int32_t tid; /* the latest holder's */
+    uint32_t last_node;
+    uint32_t is_main;
+    uint32_t flushed; /* it asked for a flush, so its stack tells the story */
     uint64_t start_place;
     char name[16];
-    uint8_t is_main;
-    uint8_t flushed; /* it asked for a flush, so its stack tells the story */
 
     /* The holder's. CPU times are readings of its own clock. */
     int64_t start_ns;
@@ -76,8 +77,7 @@ struct probe_row {
     int64_t past_cpu_ns;
     int64_t owed_ns; /* CPU time after the past holders' last samples */
 
-    uint32_t last_node;
-    int64_t last_ns;
+    int64_t last_ns; /* when it was at 'last_node' */
     int64_t period_ns;
     int64_t cost_ns;
     uint64_t lost;

@@ -10,7 +10,7 @@
 
 struct file {
     UT_hash_handle hh;
-    uint32_t id; /* 1 + its index in files.list */
+    uint32_t id;   /* 1 + its index in files.list */
     bool is_probe; /* whose frames are left out of stacks */
     bool opened;
     struct image image;

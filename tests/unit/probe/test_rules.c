@@ -40,8 +40,7 @@ static bool compare_step(struct imaginary *process, uint64_t address)
 
     process->walker.depth = 0;
     if (step_by_tables(&process->walker, &ours) != STEP_TAKEN ||
-        ours.interrupted ||
-        !fallback_step(&process->space, &theirs, theirs.pc))
+        ours.interrupted || !fallback_step(&process->space, &theirs, theirs.pc))
         return false;
     if (ours.regs.pc != machine_strip(theirs.values[REGISTER_RETURN]))
         fail_msg("the return address differs at %#lx", (unsigned long)address);
@@ -76,8 +75,8 @@ static void test_agrees_with_libunwind_throughout_libc(void **state)
         for (unsigned k = 0; k < PLACES_PER_FUNCTION; k++, tried++) {
             uint64_t offset = hash_mix(tried) % (entry.end - entry.start);
 
-            compared += compare_step(
-                process, entry.start + offset - offset % entry.code_factor);
+            compared += compare_step(process, entry.start + offset -
+                                                  offset % entry.code_factor);
         }
     }
     print_message("%lu of %lu steps compared\n", (unsigned long)compared,

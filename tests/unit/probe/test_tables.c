@@ -88,8 +88,8 @@ static void test_rows_do_not_grow_with_the_number_of_threads(void **state)
 
         require(row);
         assert_int_equal(row->start_place, tid % 2);
-        owed_ns = owed_ns > -row->sampled_cpu_ns ? owed_ns
-                                                 : -row->sampled_cpu_ns;
+        owed_ns =
+            owed_ns > -row->sampled_cpu_ns ? owed_ns : -row->sampled_cpu_ns;
         assert_true(probe_row_release(row, tid, 2 * NS_PER_MS, NS_PER_MS));
     }
     for (uint32_t i = 0; i < probe_row_count(probe.tables); i++)
@@ -139,8 +139,9 @@ static void fill_and_scribble(uint64_t seed)
             probe_row_claim(tables, &(struct probe_holder){.tid = i}), i,
             NS_PER_S, NS_PER_S);
     for (uint64_t i = 0; i < 200; i++)
-        tables->cells[tree_add_cell(&(struct probe_cell){
-                          .node = add_stack(i), .row = i % 8})]
+        tables
+            ->cells[tree_add_cell(
+                &(struct probe_cell){.node = add_stack(i), .row = i % 8})]
             .count = 1;
     scribble(tables->nodes, 256 * sizeof(*tables->nodes), seed);
     scribble(tables->cells, 200 * sizeof(*tables->cells), seed);

@@ -256,9 +256,9 @@ static void test_mappings_replace_what_they_overlap(void **state)
         {.start = 190, .end = 310, .offset = 4000},
         {.start = 10, .end = 20, .offset = 5000},
     };
-    static const uint64_t offsets[][2] = {
-        {10, 5000},  {20, 0},     {119, 1019}, {120, 3000}, {140, 1040},
-        {190, 4000}, {309, 4119}, {310, 2010}, {400, 0}};
+    static const uint64_t offsets[][2] = {{10, 5000},  {20, 0},     {119, 1019},
+                                          {120, 3000}, {140, 1040}, {190, 4000},
+                                          {309, 4119}, {310, 2010}, {400, 0}};
     struct mappings mappings = {0};
 
     (void)state;
@@ -267,9 +267,9 @@ static void test_mappings_replace_what_they_overlap(void **state)
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         const struct mapping *found = mappings_find(&mappings, offsets[i][0]);
 
-        assert_int_equal(
-            found ? offsets[i][0] - found->start + found->offset : 0,
-            offsets[i][1]);
+        assert_int_equal(found ? offsets[i][0] - found->start + found->offset
+                               : 0,
+                         offsets[i][1]);
     }
     ARRAY_CLEAR(&mappings.list);
 }
