@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "agent/probe/altstack.h"
 #include "agent/probe/crash.h"
 #include "agent/probe/mask.h"
 #include "agent/probe/sampler.h"
@@ -161,6 +162,9 @@ EXPORTED int sigaction(int number, const struct sigaction *action,
     struct sigaction before;
     int status = 0;
 
+    if (action && action->sa_flags & SA_ONSTACK && action_has_handler(action) &&
+        !find_shared(number))
+        altstack_note_everyday_use();
     if (!entry)
         return next_sigaction()(number, action, old);
     /* Some calls reach the kernel without passing through here. */

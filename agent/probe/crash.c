@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "agent/probe/actions.h"
+#include "agent/probe/altstack.h"
 #include "agent/probe/flush.h"
 #include "agent/probe/thread.h"
 
@@ -39,8 +40,7 @@ static bool is_overflow(const siginfo_t *info, const struct registers *regs)
 static bool could_run(const struct sigaction *action, const ucontext_t *context,
                       const struct registers *regs)
 {
-    return (action->sa_flags & SA_ONSTACK && context->uc_stack.ss_size &&
-            !thread_owns_stack(thread_self, &context->uc_stack)) ||
+    return (action->sa_flags & SA_ONSTACK && altstack_was_given(context)) ||
            stack_has_room(regs);
 }
 

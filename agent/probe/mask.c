@@ -29,6 +29,14 @@ void mask_set(const sigset_t *set)
     next_sigmask()(SIG_SETMASK, set, NULL);
 }
 
+void mask_block_all(sigset_t *before)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    next_sigmask()(SIG_SETMASK, &all, before);
+}
+
 /* Returns whether the signal was blocked before. */
 static bool change_one(int how, int number)
 {

@@ -31,6 +31,7 @@ bool mask_defer(siginfo_t *info, ucontext_t *context);
 
 /* Change the true mask. */
 void mask_set(const sigset_t *set);
+void mask_block_all(sigset_t *before);
 void mask_allow_faults(void);
 
 #endif

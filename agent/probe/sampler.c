@@ -7,6 +7,7 @@
 
 #include "agent/probe/tree.h"
 #include "common/base/clock.h"
+#include "common/base/hash.h"
 
 /* What the handler may take per requested period: 0.25% at 100 Hz. */
 #define BUDGET_NS (25 * NS_PER_US)
@@ -19,14 +20,28 @@
 /* A sample that seems to take longer may have lost its core meanwhile. */
 #define SUSPECT_COST_NS (50 * NS_PER_US)
 
-static void arm(struct thread *thread, int64_t cpu_ns)
+/* Intervals vary at random, so that they fall in step with no loop. They count
+ * from when the last was due, since it came up to a tick late.
+ */
+static void arm_next(struct thread *thread, int64_t cpu_ns)
 {
     struct sampler *sampler = &thread->sampler;
+    int64_t period_ns = sampler->period_ns;
 
-    thread->row->period_ns = sampler->period_ns;
-    trigger_set(&sampler->trigger,
-                thread->row->sampled_cpu_ns + sampler->period_ns - cpu_ns,
-                sampler->period_ns);
+    if (sampler->due_cpu_ns < cpu_ns - 2 * period_ns)
+        sampler->due_cpu_ns = cpu_ns - 2 * period_ns;
+    if (sampler->due_cpu_ns > cpu_ns)
+        sampler->due_cpu_ns = cpu_ns;
+    sampler->due_cpu_ns +=
+        period_ns / 2 + (int64_t)(hash_mix(cpu_ns) % (uint64_t)period_ns);
+    thread->row->period_ns = period_ns;
+    trigger_set(&sampler->trigger, sampler->due_cpu_ns - cpu_ns, period_ns);
+}
+
+static void arm(struct thread *thread, int64_t cpu_ns)
+{
+    thread->sampler.due_cpu_ns = thread->row->sampled_cpu_ns;
+    arm_next(thread, cpu_ns);
 }
 
 void sampler_start(struct thread *thread, bool running)
@@ -107,9 +122,8 @@ void sampler_note_loading(struct thread *thread)
 /* The first samples read tables from disk and fill the caches, and are spared.
  * Nor can one slow sample decide.
  */
-static void judge_rate(struct thread *thread, int64_t cost_ns, int64_t cpu_ns)
+static void judge_rate(struct sampler *sampler, int64_t cost_ns)
 {
-    struct sampler *sampler = &thread->sampler;
     int64_t present = sampler->period_ns / probe.period_ns;
     int64_t most_ns = MAX_SAMPLE_BUDGETS * BUDGET_NS * present;
     int64_t slowdown = 1;
@@ -125,10 +139,7 @@ static void judge_rate(struct thread *thread, int64_t cost_ns, int64_t cpu_ns)
     sampler->warm = true;
     sampler->judged_samples = 0;
     sampler->judged_cost_ns = 0;
-    if (slowdown != present) {
-        sampler->period_ns = slowdown * probe.period_ns;
-        arm(thread, cpu_ns);
-    }
+    sampler->period_ns = slowdown * probe.period_ns;
     if (slowdown >= NOTABLE_SLOWDOWN)
         probe_notify(NOTICE_SLOWED);
 }
@@ -148,6 +159,7 @@ static void take(struct thread *thread, const ucontext_t *context)
          weight_ns < thread->sampler.period_ns - probe.period_ns / 2))
         return;
     row->sampled_cpu_ns = cpu_ns;
+    arm_next(thread, cpu_ns);
     if (now_ns < probe.region->measure_from_ns)
         return;
     registers_from_context(&regs, context);
@@ -158,7 +170,7 @@ static void take(struct thread *thread, const ucontext_t *context)
     if (cost_ns > SUSPECT_COST_NS)
         cost_ns = thread_cpu_ns() - cpu_ns;
     row->cost_ns += cost_ns;
-    judge_rate(thread, cost_ns, cpu_ns);
+    judge_rate(&thread->sampler, cost_ns);
 }
 
 void sampler_take(struct thread *thread, const ucontext_t *context)

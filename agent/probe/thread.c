@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/probe/altstack.h"
 #include "agent/probe/mask.h"
 #include "agent/probe/sampler.h"
 #include "common/base/clock.h"
@@ -60,30 +61,6 @@ void thread_free(struct thread *thread)
     munmap(stack_of(thread) - GUARD_BYTES, BLOCK_BYTES);
 }
 
-bool thread_owns_stack(const struct thread *thread, const stack_t *stack)
-{
-    return thread && stack->ss_sp == stack_of(thread);
-}
-
-static void lend_stack(struct thread *thread)
-{
-    stack_t ours = {.ss_sp = stack_of(thread), .ss_size = STACK_BYTES};
-    stack_t present;
-
-    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
-        sigaltstack(&ours, NULL);
-}
-
-static bool withdraw_stack(struct thread *thread)
-{
-    stack_t none = {.ss_flags = SS_DISABLE};
-    stack_t present;
-
-    return sigaltstack(NULL, &present) == 0 &&
-           (!thread_owns_stack(thread, &present) ||
-            sigaltstack(&none, NULL) == 0);
-}
-
 static void take_row(struct thread *thread, uint64_t start_place)
 {
     struct probe_holder holder = {.pid = probe.pid,
@@ -108,7 +85,7 @@ static void settle_in(struct thread *thread, uint64_t start_place)
 {
     thread->busy = false;
     take_row(thread, start_place);
-    lend_stack(thread);
+    altstack_lend(stack_of(thread), STACK_BYTES);
     pthread_setspecific(end_key, thread);
     thread_self = thread;
 }
@@ -136,7 +113,7 @@ static void end_thread(void *value)
         probe_row_release(row, (pid_t)syscall(SYS_gettid), clock_now_ns(),
                           thread_cpu_ns());
     }
-    if (withdraw_stack(thread))
+    if (altstack_withdraw())
         thread_free(thread);
     errno = saved;
 }

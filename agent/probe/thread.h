@@ -12,6 +12,7 @@ struct sampler {
     bool paused;
     int64_t paused_cpu_ns;
     int64_t period_ns;
+    int64_t due_cpu_ns;
     uint32_t fresh_cell; /* the first of a list */
 
     /* The samples since the rate was last judged, and their cost. */
@@ -69,8 +70,5 @@ static inline void thread_leave(struct thread *thread)
     atomic_signal_fence(memory_order_seq_cst);
     thread->busy = false;
 }
-
-/* Whether a signal stack is the one that the probe gave to the thread. */
-bool thread_owns_stack(const struct thread *thread, const stack_t *stack);
 
 #endif

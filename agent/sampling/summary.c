@@ -164,7 +164,7 @@ static int balance_cpu(struct summary *s, uint32_t index)
     int64_t missing_ns = (int64_t)(thread->cpu_ns - account->sampled_cpu_ns);
 
     if (!s->sampling->method ||
-        missing_ns / 2 < s->watch->tables->rows[index].period_ns)
+        missing_ns / 3 < s->watch->tables->rows[index].period_ns)
         return 0;
     if (is_alarming(missing_ns, thread->cpu_ns))
         warnings_add(s->warnings, "threads_unsampled",

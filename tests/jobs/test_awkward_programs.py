@@ -10,7 +10,8 @@ STORMS = ["storm_dlopen", "storm_iterate", "storm_throw", "storm_malloc",
 
 @pytest.mark.parametrize("habit", [
     "block_all", "reset_all", "use_sigurg", "use_sigprof", "close_all",
-    "tiny_stack", "small_signal_stack", "c11_thread", "mend_faults"])
+    "tiny_stack", "small_signal_stack", "used_signal_stack", "c11_thread",
+    "mend_faults"])
 def test_habit_behaves_as_without_hpcprof(site, program, habit):
     awkward = program("probe/awkward.c", "-Wl,-z,now")
     site.run(awkward, habit)

@@ -22,7 +22,7 @@ def crash_of(site):
     ("segv raise", "go_wrong"), ("segv exit", "go_wrong"),
     ("segv return", "go_wrong"), ("abort return", "go_wrong"),
     ("overflow", "descend"), ("overflow exit", "descend"),
-    ("thread", "descend")])
+    ("overflow exit onstack", "descend"), ("thread", "descend")])
 def test_crash_is_recorded_and_ends_as_ever(site, program, words, function):
     command = [program("probe/crash.c"), *words.split()]
     bare = site.run(*command, status=None)

@@ -69,6 +69,12 @@ def test_nearly_no_stack_is_incomplete(shapes):
     assert complete_share(shapes.site.json()) > 0.995
 
 
+def test_samples_fall_in_step_with_no_loop(site, program):
+    site.run(site.hpcprof, "-F", 50, program("probe/rhythm.c"))
+    folded = site.folded()
+    assert sum(seconds(folded, f"beat_{i}") > 0 for i in range(5)) >= 4
+
+
 def test_stripped_program_is_unwound(site, program):
     site.run(site.hpcprof, program("probe/shapes.c", "-s"), 0.02)
     assert complete_share(site.json()) == 1
@@ -123,7 +129,7 @@ def test_probe_links_libc_alone_and_exports_little(prefix):
         "libc", "libdl", "libpthread", "ld-linux-aarch64"}
     assert {line[-1] for line in lines if ".text" in line and "g" in line} == {
         "sigaction", "signal", "bsd_signal", "sysv_signal", "__sysv_signal",
-        "sigprocmask", "pthread_sigmask", "pthread_create", "thrd_create",
+        "sigaltstack", "sigprocmask", "pthread_sigmask", "pthread_create", "thrd_create",
         "__asan_default_options", "hpcprof_probe_api"}
 
 

@@ -144,17 +144,39 @@ static void tiny_stack(void)
     work_in_thread(work_at_the_brink, PTHREAD_STACK_MIN);
 }
 
+/* No signal of the program's own ever comes to it, so it must stay clean. */
 static void small_signal_stack(void)
 {
-    size_t guard = (size_t)sysconf(_SC_PAGESIZE);
-    stack_t stack = {0};
-    char *bytes = mmap(NULL, 32 * guard, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static char bytes[1 << 16];
+    stack_t stack = {.ss_sp = bytes + (1 << 15), .ss_size = 6144};
+    stack_t old;
 
-    CHECK(bytes != MAP_FAILED && mprotect(bytes, guard, PROT_NONE) == 0);
-    stack.ss_sp = bytes + guard;
-    stack.ss_size = SIGSTKSZ;
-    CHECK(sigaltstack(&stack, NULL) == 0);
+    CHECK(sigaltstack(&stack, &old) == 0 && old.ss_flags == SS_DISABLE);
+    work(NULL);
+    CHECK(sigaltstack(NULL, &old) == 0 && old.ss_sp == stack.ss_sp);
+    for (size_t i = 0; i < sizeof(bytes); i++)
+        CHECK(bytes[i] == 0);
+}
+
+static void *volatile handler_stack;
+
+static void note_stack(int number)
+{
+    (void)number;
+    handler_stack = __builtin_frame_address(0);
+}
+
+/* As coroutine libraries do, to get onto a new stack. */
+static void used_signal_stack(void)
+{
+    static char bytes[1 << 16];
+    struct sigaction action = {.sa_handler = note_stack,
+                               .sa_flags = SA_ONSTACK};
+
+    CHECK(sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof(bytes)},
+                      NULL) == 0);
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+    CHECK((size_t)((char *)handler_stack - bytes) < sizeof(bytes));
     work(NULL);
 }
 
@@ -220,11 +242,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } habits[] = {HABIT(block_all),  HABIT(reset_all),
-                  HABIT(use_sigurg), HABIT(use_sigprof),
-                  HABIT(close_all),  HABIT(tiny_stack),
-                  HABIT(c11_thread), HABIT(small_signal_stack),
-                  HABIT(fork_child), HABIT(mend_faults)};
+    } habits[] = {
+        HABIT(block_all),   HABIT(reset_all),          HABIT(use_sigurg),
+        HABIT(use_sigprof), HABIT(close_all),          HABIT(tiny_stack),
+        HABIT(c11_thread),  HABIT(small_signal_stack), HABIT(fork_child),
+        HABIT(mend_faults), HABIT(used_signal_stack)};
 
     for (size_t i = 0; argc > 1 && i < sizeof(habits) / sizeof(*habits); i++)
         if (strcmp(argv[1], habits[i].name) == 0) {

@@ -1,6 +1,6 @@
 /* crash.c - crashes in a chosen way, under a chosen handler of its own.
  *
- *   crash segv|call|abort|overflow|thread [raise|exit|return]
+ *   crash segv|call|abort|overflow|thread [raise|exit|return [onstack]]
  *
  * With WITH_MPI, the last rank does, and its own handler calls MPI_Abort.
  */
@@ -80,6 +80,12 @@ int main(int argc, char **argv)
 #endif
     CHECK(argc > 1);
     reaction = argv[2];
+    if (reaction && argc > 3) {
+        static char bytes[1 << 16];
+
+        sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof(bytes)}, NULL);
+        action.sa_flags = SA_ONSTACK;
+    }
     if (reaction) {
         sigaction(SIGSEGV, &action, NULL);
         sigaction(SIGABRT, &action, NULL);
