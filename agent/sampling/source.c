@@ -37,7 +37,6 @@ struct sampler {
     struct census census;
     struct nodes nodes;
     int64_t period_ns;
-    int64_t start_ns;
     int64_t poll_cost_ns; /* a moving mean */
     uint64_t polls;
 };
@@ -105,11 +104,10 @@ static void *create(const struct target *target, struct warnings *warnings)
     sampler->nodes =
         (struct nodes){.target = target, .tables = sampler->tables};
     sampler->period_ns = (int64_t)(NS_PER_S / target->options->frequency_hz);
-    sampler->start_ns = clock_now_ns();
     sampler->tables->prefer_perf = prefers_perf();
     if (target->sampled && probe_row_count(sampler->tables) == 0)
         watch_adopt(&sampler->watch, target->pid, target->pid,
-                    sampler->start_ns);
+                    sampler->watch.created_ns);
     return sampler;
 fail:
     warnings_add(warnings, "sampling_failed",
@@ -122,7 +120,7 @@ fail:
 static int64_t next_interval_ns(const struct sampler *sampler, int64_t now_ns)
 {
     int64_t thrift =
-        YOUNG_THRIFT + (now_ns - sampler->start_ns) / AGE_PER_THRIFT_NS;
+        YOUNG_THRIFT + (now_ns - sampler->watch.created_ns) / AGE_PER_THRIFT_NS;
     int64_t interval_ns = (sampler->poll_cost_ns + WAKE_UP_NS) *
                           (thrift < OLD_THRIFT ? thrift : OLD_THRIFT);
 
@@ -259,6 +257,7 @@ static int snapshot(void *self, struct rank *rank, struct calltree *tree)
         place_flush(sampler, &rank->sampling, tree);
         return 0;
     }
+    watch_start_at(&sampler->watch, rank->start_ns);
     if (watch_poll(&sampler->watch, now_ns) < 0)
         return -1;
     return summary_fill(&rank->sampling, tree, &sampler->watch, &sampler->nodes,

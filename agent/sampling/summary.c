@@ -167,12 +167,14 @@ static int balance_cpu(struct summary *s, uint32_t index)
         missing_ns / 3 < s->watch->tables->rows[index].period_ns)
         return 0;
     if (is_alarming(missing_ns, thread->cpu_ns))
-        warnings_add(s->warnings, "threads_unsampled",
-                     "Some threads' CPU time has no stacks and is shown as "
-                     "%s. They block SIGURG, or run a static or very short "
-                     "program, or were not started through libc. "
-                     "--no-preload samples them with perf events.",
-                     FUNCTION_UNSAMPLED);
+        warnings_add(
+            s->warnings, "threads_unsampled",
+            "Some CPU time has no stacks and is shown as %s. If a script "
+            "replaces LD_PRELOAD or clears the environment, "
+            "put " HPCPROF_COMMAND
+            " inside it. Otherwise the program is static or very short, or its "
+            "threads block SIGURG or bypass libc: use --no-preload.",
+            FUNCTION_UNSAMPLED);
     return add_unsampled(s, account->thread, SAMPLE_ON_CPU, missing_ns);
 }
 

@@ -12,11 +12,11 @@
 int watch_init(struct watch *watch, const struct target *target,
                struct probe_tables *tables)
 {
-    *watch =
-        (struct watch){.target = target,
-                       .tables = tables,
-                       .unwinder = unwinder_create(),
-                       .measuring = target->measure_from_ns <= clock_now_ns()};
+    *watch = (struct watch){.target = target,
+                            .tables = tables,
+                            .unwinder = unwinder_create(),
+                            .created_ns = clock_now_ns()};
+    watch->measuring = target->measure_from_ns <= watch->created_ns;
     return calltree_init(&watch->tree) < 0 || !watch->unwinder ? -1 : 0;
 }
 
@@ -258,6 +258,16 @@ struct times watch_times(const struct watch *watch, uint32_t index)
         times.cpu_ns += larger(watched->clocks.cpu_ns - row->start_cpu_ns, 0);
     }
     return times;
+}
+
+void watch_start_at(struct watch *watch, int64_t start_ns)
+{
+    struct times *before =
+        watch->rows.count ? &watch->rows.items->before : NULL;
+
+    if (before && watch->target->measure_from_ns <= watch->created_ns)
+        before->wall_ns = before->watched_ns =
+            larger(start_ns - watch->created_ns, 0);
 }
 
 int watch_poll(struct watch *watch, int64_t now_ns)

@@ -52,6 +52,7 @@ struct watch {
     struct sleeps sleeps;
     ARRAY(struct watched) rows;
 
+    int64_t created_ns;
     int64_t polled_ns;
     bool measuring;
     uint64_t lost;
@@ -66,6 +67,11 @@ void watch_clear(struct watch *watch);
  * is left out.
  */
 void watch_adopt(struct watch *watch, pid_t pid, pid_t tid, int64_t since_ns);
+
+/* The first thread was adopted while it waited to be let into the application.
+ * Leave out what came before the rank's start.
+ */
+void watch_start_at(struct watch *watch, int64_t start_ns);
 
 /* Look at every thread once. Returns -1 if memory ran out. */
 int watch_poll(struct watch *watch, int64_t now_ns);

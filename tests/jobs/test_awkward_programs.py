@@ -37,6 +37,12 @@ def test_storms_at_the_highest_rate(site, program, duration_s, trigger):
     assert len(report["threads"]) < 1000
 
 
+def test_child_without_the_probe_is_not_left_out_in_silence(site, program):
+    site.run(site.hpcprof, "env", "-i", program("probe/abyss.c"), 0.6)
+    assert warning_codes(site.json()) == {"threads_unsampled"}
+    assert seconds(site.folded(), "[unsampled]") == pytest.approx(0.6, abs=0.1)
+
+
 def test_sanitized_program_behind_a_script_runs_unchanged(site, program):
     sanitized = program("probe/awkward.c", "-fsanitize=address")
     site.run(site.hpcprof, "sh", "-c", f"{sanitized} use_sigurg && true")

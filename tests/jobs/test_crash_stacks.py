@@ -58,14 +58,15 @@ def test_crashed_rank_is_named_under_mpi(site, program, mpi, handler):
     assert run.returncode != 0
     if mpi == "openmpi":
         assert "Process received signal" in run.stderr
-    finding = crash_of(site)
-    assert (finding["ranks"], finding["function"]) == ([1], "go_wrong")
+    assert crash_of(site)["ranks"] == [1]
+    end = site.json()["ranks"][1]["end"]
+    assert (end["signal"], end["stack"][-1]) == (signal.SIGSEGV, "go_wrong")
 
 
 def test_mended_fault_is_not_blamed_for_a_later_failure(site, program):
     site.run(site.hpcprof, "sh", "-c",
              f"{program('probe/awkward.c')} mend_faults; exit 1", status=1)
-    assert "mend_faults" not in str(site.json()["findings"])
+    assert "SIGSEGV" not in site.report()
 
 
 def test_crash_of_a_child_is_not_the_ranks(site, program):

@@ -52,6 +52,11 @@ def test_stacks_and_waiting_add_up_to_the_wall_time(sleeper):
         sleeper.report["ranks"][0]["wall_s"], rel=0.04)
 
 
+def test_no_thread_outlives_its_rank(sleeper):
+    assert max(thread["wall_s"] for thread in sleeper.report["threads"]) == (
+        pytest.approx(sleeper.report["ranks"][0]["wall_s"], abs=1e-4))
+
+
 def test_no_frame_is_the_probes(sleeper):
     assert {stack[2] for stack in sleeper.folded
             if stack[1:2] == ("start_thread",)} >= {"hold_up", "compete"}
