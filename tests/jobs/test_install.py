@@ -79,7 +79,7 @@ def bash_completions(site, *words):
 
 
 def zsh_completions(site, *words):
-    script = ('_arguments() { print -l "$@" }; compadd() { }; '
+    script = ('_arguments() { print -rl -- "$@" }; compadd() { }; '
               'words=(hpcprof "${@:2}"); CURRENT=$#words; source "$1"')
     specs = site.run(need("zsh"), "-fc", script, "zsh",
                      site.prefix / "share/zsh/site-functions/_hpcprof", *words)
