@@ -2,8 +2,10 @@
 #include "agent/attach/process.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "agent/counters/source.h"
+#include "common/base/file.h"
 #include "common/shipping/wait.h"
 
 #define LIFE_CHECK_NS (100 * NS_PER_MS)
@@ -18,6 +20,24 @@ static bool is_alive(pid_t pid)
     return procfs_process(pid, &stat) && !stat.ended;
 }
 
+/* Anyone may read its CPU time, which alone makes no report. */
+static bool is_out_of_reach(pid_t pid)
+{
+    const struct event nothing = {.type = PERF_TYPE_SOFTWARE,
+                                  .config = {PERF_COUNT_SW_DUMMY}};
+    struct perf_event_attr attr = event_attributes(&nothing);
+    struct refusal refusal;
+    char text[8];
+    int fd;
+
+    if (file_read_text(text, sizeof(text), "/proc/%d/maps", pid) >= 0)
+        return false;
+    fd = event_open(&nothing, &attr, pid, -1, -1, &refusal);
+    if (fd >= 0)
+        close(fd);
+    return fd < 0;
+}
+
 int process_find(struct process *process, const char *id, struct error *err)
 {
     char *end;
@@ -30,6 +50,11 @@ int process_find(struct process *process, const char *id, struct error *err)
         return error_set(err, "no process %ld is running on this node", pid);
     if (!procfs_is_process((pid_t)pid))
         return error_set(err, "%ld is a thread; give its process's id", pid);
+    if (is_out_of_reach((pid_t)pid))
+        return error_set(err,
+                         "process %ld is another user's, or protected; attach "
+                         "as its owner or as root",
+                         pid);
     return 0;
 }
 

@@ -108,6 +108,22 @@ static bool has_samples(const struct rank *rank, uint32_t event)
     return false;
 }
 
+/* At a frequency the kernel gives each sample the period that it has chosen
+ * next, which overshoots when a burst of events ends.
+ */
+static void fit_to_count(struct rank *rank, uint32_t event, double count)
+{
+    double weight = 0;
+
+    ARRAY_EACH (sample, &rank->sampling.samples)
+        if (sample->event == event)
+            weight += (double)sample->weight;
+    ARRAY_EACH (sample, &rank->sampling.samples)
+        if (sample->event == event && weight > count)
+            sample->weight =
+                (uint64_t)((double)sample->weight * count / weight);
+}
+
 static const char *why_no_samples(const struct counter *counter)
 {
     if (isnan(counter->value))
@@ -130,6 +146,8 @@ static int explain_event(const struct harvest *harvest,
         return 0;
     counter = &rank->counters.items[number - 1];
     counter->sampled = true;
+    if (channel->is_open && !channel->period)
+        fit_to_count(rank, number, counter->value);
     if (channel->is_open)
         return has_samples(rank, number)
                    ? 0

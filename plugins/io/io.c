@@ -82,7 +82,8 @@ static int read_application(struct io *io, struct hpcprof_call *call,
     if (io->fd >= 0)
         length = pread(io->fd, text, sizeof(text) - 1, 0);
     if (length < 0 && errno != ESRCH) {
-        snprintf(call->why, sizeof(call->why), "cannot read /proc/PID/io: %s",
+        snprintf(call->why, sizeof(call->why),
+                 "cannot read the program's io file in /proc: %s",
                  strerror(errno));
         return -1;
     }

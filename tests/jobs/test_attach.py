@@ -45,7 +45,7 @@ def test_a_huge_process_is_sampled_and_left_as_it_was(site, program):
     print("ready", file=huge.stdin, flush=True)
     if huge.stdout.readline() != "ready\n":
         pytest.skip("400 GB or 60,000 mappings are not to be had here")
-    site.run(*user, site.hpcprof, "-p", huge.pid, "--duration", 1.5, timeout=20)
+    site.run(*user, site.hpcprof, "-p", huge.pid, "--duration", 1.5)
     assert huge.communicate("still there\n")[0] == "still there\n"
     assert huge.returncode == 0
     report = site.json()
@@ -104,6 +104,15 @@ def test_bad_usage_is_one_line(site, words, complaint):
     assert site.results() == []
 
 
+def test_another_users_process_is_refused(site):
+    if not as_ordinary_user():
+        pytest.skip("it takes root to have two users")
+    idle = site.start("sleep", 60)
+    run = site.run(*as_ordinary_user(), site.hpcprof, "-p", idle.pid,
+                   status=125)
+    assert "another user's" in run.stderr
+
+
 def test_the_whole_node_without_permission_says_what_it_takes(site, program):
     run = site.run(program("counters/deny_perf.c"), site.hpcprof, "-a",
                    status=125)
@@ -132,7 +141,7 @@ def test_the_whole_node_groups_ranks_and_survives_a_kill(site, program, costs,
     assert waiter["label"] == worker["label"][:-1] + "1"
     assert waiter["mpi_s"] > 0.5 * waiter["cpu_s"]
     assert (worker["mpi_s"] or 0) < 0.3 * worker["cpu_s"]
-    mine = next(row for row in rows if row["label"] == f"costs pid {other.pid}")
+    mine, = (row for row in rows if row["label"] == f"costs pid {other.pid}")
     assert "spin" in functions(site, "--rank", mine["rank"])
 
 

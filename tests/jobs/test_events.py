@@ -65,8 +65,10 @@ def test_several_events_are_sampled_in_one_run(site, costs, with_perf):
              "cpu-clock,minor-faults/period=5000,name=rare/,"
              "minor-faults/period=9999999,name=never/",
              costs, "touch", 40000, "spin", 0.3)
-    assert share(site.folded("--event", "PAGE-FAULTS"), "main",
-                 "touch_pages") > 0.9
+    faults = site.folded("--event", "PAGE-FAULTS")
+    count = site.json()["ranks"][0]["counters"]["page-faults"]["value"]
+    assert share(faults, "main", "touch_pages") > 0.9
+    assert count / 2 < sum(faults.values()) <= count
     assert share(site.folded("--event", "cpu-clock"), "spin") > 0.5
     assert 30000 <= sum(site.folded("--event", "rare").values()) <= 40000
     for event, reason in [("alignment-faults", "never happened"),
