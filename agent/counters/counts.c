@@ -112,6 +112,7 @@ static int choose_events(struct counts *counts, const struct options *options)
         return -1;
     counts->tallies = calloc(counts->asked.list.count + USUAL_EVENTS,
                              sizeof(*counts->tallies));
+    counts->count = 0;
     if (!counts->tallies)
         return -1;
     ARRAY_EACH (event, &counts->asked.list)
