@@ -166,6 +166,13 @@ bool code_mpi_call(const char *module, const char *name,
     return true;
 }
 
+bool code_stalls(const char *name)
+{
+    return name && matches("pthread_mutex_* pthread_rwlock_* lll_lock_wait* "
+                           "flock nanosleep clock_nanosleep*",
+                           without_alias(name));
+}
+
 bool code_is_program(const char *module)
 {
     const char *file = code_file_name(module);

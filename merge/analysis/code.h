@@ -28,6 +28,9 @@ enum code_kind code_classify(const char *module, const char *name);
 bool code_mpi_call(const char *module, const char *name,
                    char call[MPI_NAME_BYTES]);
 
+/* Whether a function of libc waits for a lock, or sleeps for a set time. */
+bool code_stalls(const char *name);
+
 /* Whether the module is an executable, rather than a library. */
 bool code_is_program(const char *module);
 

@@ -6,9 +6,6 @@
 /* A thread that runs for less of its life than this hardly runs. */
 #define QUIET_SHARE 0.05
 
-/* The same for a thread of the program's own, which may be parked. */
-#define PARKED_SHARE 0.015
-
 static struct member *member_of(const struct crew *crew,
                                 const struct sample *sample)
 {
@@ -25,6 +22,7 @@ static void add_sample(struct member *member, const struct sample *sample,
     double ns = (double)sample->weight;
 
     *(asleep ? &member->sleep_ns : &member->cpu_ns) += ns;
+    member->stalled_ns += asleep && reading->stalled ? ns : 0;
     member->in_program |= reading->in_program;
     member->calls_mpi |= reading->mpi_path != 0;
     switch (sample_activity(sample, readings)) {
@@ -40,9 +38,6 @@ static void add_sample(struct member *member, const struct sample *sample,
         break;
     case ACTIVITY_DEVICE:
         member->device_ns += ns;
-        break;
-    case ACTIVITY_FILE_IO:
-        member->file_ns += ns;
         break;
     default:
         break;
@@ -98,7 +93,7 @@ static bool leads(const struct member *member, const struct member *rival)
 }
 
 /* Idle pool threads, and processes such as make or tee that sleep all along,
- * while others do the work. A thread that waits for files is holding work up.
+ * while others do the work. A thread that is stalled has work to do.
  */
 static void find_parked(struct crew *crew, const struct thread *threads,
                         size_t count)
@@ -118,14 +113,12 @@ static void find_parked(struct crew *crew, const struct thread *threads,
         struct member *member = &members[i];
         double own_ns = life_ns(member, &threads[i]);
 
-        if (member->calls_mpi || member->device_ns > 0 ||
+        if (!is_quiet(member, &threads[i]) || member->calls_mpi ||
+            member->device_ns > 0 ||
             member->idle_cpu_ns + member->idle_sleep_ns > 0)
             continue;
-        if (threads[i].is_main
-                ? crew->has_children && is_quiet(member, &threads[i]) &&
-                      own_ns > 0.7 * longest_ns
-                : run_ns(member, &threads[i]) < PARKED_SHARE * own_ns &&
-                      member->file_ns < member->sleep_ns / 2)
+        if (threads[i].is_main ? crew->has_children && own_ns > 0.7 * longest_ns
+                               : member->stalled_ns < member->sleep_ns / 2)
             member->role = ROLE_HELPER;
     }
 }

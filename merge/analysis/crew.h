@@ -25,7 +25,7 @@ struct member {
     double idle_sleep_ns;
     double child_ns;
     double device_ns;
-    double file_ns;
+    double stalled_ns;
     bool in_program;
     bool calls_mpi; /* rather than only using its libraries, as mpirun does */
 };

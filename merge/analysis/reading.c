@@ -15,6 +15,7 @@ struct traits {
     bool is_program;
     bool is_truncation;
     bool is_unsampled;
+    bool stalls;
     bool is_standard;
 };
 
@@ -40,6 +41,9 @@ static struct traits judge(const struct calltree *tree,
     traits.is_edge = traits.is_call && (strcmp(call, "MPI_Init") == 0 ||
                                         strcmp(call, "MPI_Init_thread") == 0 ||
                                         strcmp(call, "MPI_Finalize") == 0);
+    traits.stalls =
+        traits.kind == CODE_FILE_IO ||
+        (traits.kind == CODE_RUNTIME && code_stalls(function->name));
     traits.is_program = traits.kind == CODE_INTERPRETER ||
                         (traits.kind == CODE_USER && code_is_program(module));
     return traits;
@@ -77,6 +81,7 @@ static struct reading extend(struct reading reading, uint32_t path,
     reading.kind = traits->kind;
     reading.activity = descend(reading.activity, traits->kind);
     reading.truncated |= traits->is_truncation;
+    reading.stalled |= traits->stalls;
     reading.unsampled |= traits->is_unsampled;
     reading.in_program |= traits->is_program;
     if (traits->is_call && !in_call) {

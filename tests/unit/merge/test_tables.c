@@ -121,12 +121,13 @@ static void sleeping_helpers_and_shells_dilute_nothing(void **state)
     sketch_sample(profile, rank, "main;solve", 10);
     add_sleep(profile, rank, helper,
               "libc.so.6!clone3;libpmix.so!run;libc.so.6!epoll_wait", 10);
-    add_sleep(profile, rank, reader, "libc.so.6!clone3;load;libc.so.6!read",
-              10);
+    add_sleep(profile, rank, reader, "libc.so.6!clone3;load;libc.so.6!read", 4);
+    add_sleep(profile, rank, reader,
+              "libc.so.6!clone3;load;libc.so.6!___pthread_mutex_lock", 6);
     add_sleep(profile, rank, shell, "dash!main;libc.so.6!wait4", 10);
     job = sketch_job(profile, NULL);
     assert_near(job->calls.items[0].total.sum, 20, EXACT);
-    assert_near(sketch_function(job, "read")->self_off_cpu, 10, EXACT);
+    assert_near(sketch_function(job, "read")->self_off_cpu, 4, EXACT);
     assert_string_equal(job->threads.items[helper].role, "helper");
     assert_string_equal(job->threads.items[reader].role, "worker");
     assert_string_equal(job->threads.items[shell].role, "helper");
