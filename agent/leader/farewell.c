@@ -85,6 +85,7 @@ static void dismiss(struct leader *leader, struct client *client,
 
     client->leaving = false;
     client->dismissed = true;
+    leader->has_closed |= duty != DUTY_NONE;
     leader->company_ns = clock_now_ns();
     ARRAY_EACH (other, &leader->clients)
         verdict.last_on_node &= other->dismissed;

@@ -208,7 +208,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     lead(&leader);
-    store_destroy(leader.store);
+    store_destroy(leader.store, leader.has_closed);
     /* Nothing else is worth freeing, and the last agent waits for this exit. */
     _exit(EXIT_SUCCESS);
 }

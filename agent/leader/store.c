@@ -63,9 +63,9 @@ static int read_roster(struct desk *desk)
             0 &&
         errno != ENOENT)
         return -1;
-    if (roster->data.count > 0 && roster->data.count >= desk->identity.size &&
+    if (desk->result.has_claim && roster->data.count > 0 && roster->data.count >= desk->identity.size &&
         !memchr(roster->data.items, PRESENCE_UNSEEN, roster->data.count))
-        result_settle(&desk->result);
+        result_settle(&desk->result, desk->identity.key);
     return 0;
 }
 
@@ -83,7 +83,7 @@ static int work(struct desk *desk)
                       &desk->err) < 0)
         return -1;
     if (roster_write(directory, desk->identity.key, &desk->marks) < 0 ||
-        ((desk->reads_roster || desk->result.claim[0]) &&
+        ((desk->reads_roster || desk->result.has_claim) &&
          read_roster(desk) < 0))
         return error_errno(&desk->err, "cannot write in %s", directory);
     return 0;
@@ -162,12 +162,13 @@ const char *store_directory(const struct store *store)
     return store->directory;
 }
 
-void store_destroy(struct store *store)
+void store_destroy(struct store *store, bool launch_is_over)
 {
     /* A hung thread keeps its desk until the process ends. */
     if (!store || !await(store, 0))
         return;
-    result_settle(&store->desk.result);
+    if (launch_is_over && store->desk.identity.size != 1)
+        result_settle(&store->desk.result, store->desk.identity.key);
     ARRAY_CLEAR(&store->desk.blocks.data);
     ARRAY_CLEAR(&store->desk.marks.list);
     ARRAY_CLEAR(&store->desk.roster.data);

@@ -23,7 +23,9 @@ struct errand {
  */
 struct store *store_create(const struct options *options,
                            const struct hello *hello);
-void store_destroy(struct store *store);
+
+/* With 'launch_is_over', no more ranks are expected to look for the result. */
+void store_destroy(struct store *store, bool launch_is_over);
 
 /* Open the directory if that is still to do, and run the errand. */
 int store_run(struct store *store, const struct errand *errand,

@@ -95,23 +95,26 @@ static enum attempt enter(const char *folder, const char *name,
                : TAKEN;
 }
 
-/* Replace 'name' by the one that the launch's first node claimed. The link is
- * only ever read, never followed.
+static void name_claim(char link[PATH_MAX], const char *folder, uint64_t key)
+{
+    snprintf(link, PATH_MAX, "%s/.hpcprof-%016" PRIx64, folder, key);
+}
+
+/* Claim 'name', or else enter the directory that the launch's first node has
+ * claimed. The link is only ever read, never followed.
  */
-static void agree(struct result *result, const char *folder,
-                  const struct identity *identity, char name[NAME_MAX + 1])
+static bool enter_claimed(struct result *result, const char *folder,
+                          const char *name, const struct identity *identity)
 {
     char claimed[NAME_MAX + 1] = "";
     char link[PATH_MAX];
 
-    snprintf(link, sizeof(link), "%s/.hpcprof-%016" PRIx64, folder,
-             identity->key);
-    if (symlink(name, link) == 0)
-        memcpy(result->claim, link, sizeof(link));
-    else if (readlink(link, claimed, NAME_MAX - 16) > 0 &&
-             strncmp(claimed, PREFIX, strlen(PREFIX)) == 0 &&
-             !strchr(claimed, '/'))
-        memcpy(name, claimed, sizeof(claimed));
+    name_claim(link, folder, identity->key);
+    result->has_claim = symlink(name, link) == 0;
+    return !result->has_claim && readlink(link, claimed, NAME_MAX) > 0 &&
+           strncmp(claimed, PREFIX, strlen(PREFIX)) == 0 &&
+           !strchr(claimed, '/') &&
+           enter(folder, claimed, identity, result->directory) == JOINED;
 }
 
 static int enter_first_free(struct result *result, const char *folder,
@@ -142,19 +145,26 @@ int result_open(struct result *result, const char *output, const char *program,
         return error_errno(err, "cannot make a directory in %s", output);
     name_clean(word, sizeof(word), name_of_path(program));
     snprintf(stem, sizeof(stem), PREFIX "%s-%s", word, identity->id);
-    if (identity->size != 1)
-        agree(result, folder, identity, stem);
-    if (enter_first_free(result, folder, stem, identity) == 0)
+    if ((identity->size != 1 &&
+         enter_claimed(result, folder, stem, identity)) ||
+        enter_first_free(result, folder, stem, identity) == 0)
         return 0;
     error_errno(err, "cannot make a directory in %s", folder);
+    result_settle(result, identity->key);
     result->directory[0] = '\0';
-    result_settle(result);
     return -1;
 }
 
-void result_settle(struct result *result)
+void result_settle(struct result *result, uint64_t key)
 {
-    if (result->claim[0])
-        unlink(result->claim);
-    result->claim[0] = '\0';
+    const char *name = name_of_path(result->directory);
+    char folder[PATH_MAX];
+    char link[PATH_MAX];
+
+    snprintf(folder, sizeof(folder), "%.*s", (int)(name - result->directory),
+             result->directory);
+    name_claim(link, folder, key);
+    if (folder[0])
+        unlink(link);
+    result->has_claim = false;
 }

@@ -10,7 +10,7 @@
 
 struct result {
     char directory[PATH_MAX]; /* absolute; empty until it is open */
-    char claim[PATH_MAX];     /* see result_settle; empty if it is another's */
+    bool has_claim;           /* it made the link that result_settle removes */
 };
 
 /* Open OUTPUT/hpcprof-PROGRAM-ID, with a number added if that name is taken by
@@ -23,6 +23,6 @@ int result_open(struct result *result, const char *output, const char *program,
 /* Ranks that run different programs agree on one name through a hidden link
  * beside the directory. Remove that, once no rank needs it any more.
  */
-void result_settle(struct result *result);
+void result_settle(struct result *result, uint64_t key);
 
 #endif

@@ -95,6 +95,16 @@ def test_steps(site, cluster):
     assert len({step["job"]["launch_id"] for step in steps}) == 5
 
 
+def test_a_late_node_joins_the_result_of_another_program(site, cluster):
+    job = Batch(site, cluster, """srun -N3 -n3 sh -c 'case $SLURM_PROCID in
+        0) exec hpcprof true;;
+        1) sleep 0.2; exec hpcprof sleep 1;;
+        2) sleep 0.8; exec hpcprof echo;; esac'""")
+    assert job.await_status() == 0
+    assert len(site.results()) == 1 and len(site.json()["ranks"]) == 3
+    assert not list(site.directory.glob(".hpcprof*"))
+
+
 def test_an_array(site, cluster):
     job = Batch(site, cluster, "srun hpcprof sleep 0.2", "--array=1-2")
     until(lambda: job.text(".status") == "0\n0\n")

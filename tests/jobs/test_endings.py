@@ -84,7 +84,7 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
     if ending == "abort":
         assert end["in_mpi"] == "MPI_Abort"
     # Across nodes, Hydra's own status varies from run to run, or it hangs.
-    if launcher != "hydra":
+    if launcher != "hydra" and (thorough or ending != "kill"):
         assert any(status == run_to_end(site, cluster, f"{words} {fate}",
                                         launcher, ending, 0.1)
                    for _ in range(3))

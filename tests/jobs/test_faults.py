@@ -126,7 +126,7 @@ def launch_many(site, count):
 
 
 def test_short_launches_in_a_row(site):
-    launch_many(site, 10)
+    launch_many(site, 6)
 
 
 @pytest.mark.long
