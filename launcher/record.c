@@ -94,9 +94,10 @@ static int fork_application(struct run *run, struct error *err)
 }
 
 /* Hydra kills all ranks once it notices the death of one, and reports their
- * signals ORed together, which reads as SIGSEGV. Bare ranks die of Ctrl-C at one
- * instant. So the launchers go at nearly one, each leaving a child that keeps
- * its descriptors open, and so Hydra asleep, until the others have gone too.
+ * signals ORed together, which reads as SIGSEGV. Bare ranks die of Ctrl-C at
+ * one instant. So the launchers go at nearly one, each leaving a child that
+ * keeps its descriptors open, and so Hydra asleep, until the others have gone
+ * too.
  */
 static void leave_together(const struct outcome *outcome)
 {

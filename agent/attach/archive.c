@@ -128,7 +128,6 @@ static int store(struct archive *archive, struct error *err)
         result_open(&archive->result, archive->options->output, program,
                     &archive->identity, err) < 0)
         return -1;
-    result_settle(&archive->result);
     return journal_write(&archive->journal, archive->result.directory,
                          name_of_host(), &archive->blocks, err);
 }

@@ -45,7 +45,7 @@ struct leader {
     bool stored;                  /* that, and the marks, were written */
     struct error failure;         /* if not, why */
     bool unsaved;                 /* the ledger is newer than that */
-    bool has_closed; /* it has given a rank a duty */
+    bool has_closed;              /* it has given a rank a duty */
     bool crash_mentioned;
     bool knows_time_limit;
 

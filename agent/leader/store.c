@@ -63,7 +63,8 @@ static int read_roster(struct desk *desk)
             0 &&
         errno != ENOENT)
         return -1;
-    if (desk->result.has_claim && roster->data.count > 0 && roster->data.count >= desk->identity.size &&
+    if (desk->result.has_claim && roster->data.count > 0 &&
+        roster->data.count >= desk->identity.size &&
         !memchr(roster->data.items, PRESENCE_UNSEEN, roster->data.count))
         result_settle(&desk->result, desk->identity.key);
     return 0;

@@ -15,7 +15,7 @@ struct uplink {
     struct link link; /* its descriptor is -1 while there is no leader */
     pid_t child;      /* the leader that this agent started, if any */
     bool greeted;
-    bool welcomed;    /* by the present leader */
+    bool welcomed; /* by the present leader */
     unsigned attempts;
     unsigned losses; /* of leaders that had welcomed it */
     struct error failure;
