@@ -1,6 +1,7 @@
 """-e, sampling without the probe, and life without privileges."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -143,14 +144,21 @@ def test_a_static_program_without_perf_events_says_why(site, static_costs,
     assert site.json()["ranks"][0]["cpu_s"] >= 0.1
 
 
-def test_little_locked_memory_keeps_stacks_and_counts(site, costs, with_perf):
-    site.run(*as_ordinary_user(), "sh", "-c", 'ulimit -l 64; exec "$@"', "-",
-             site.hpcprof, "-e", "page-faults", costs, "touch", 20000, "spin",
-             0.2)
-    assert share(site.folded(), "main", "spin") > 0.2
+def test_little_locked_memory_costs_one_notice(site, costs, with_perf):
+    if Path("/proc/sys/kernel/perf_event_mlock_kb").read_text() != "516\n":
+        pytest.skip("kernel.perf_event_mlock_kb is not at its default")
+    # One unbound rank takes the user's whole allowance.
+    job = [*as_ordinary_user(), "sh", "-c", 'ulimit -l 64; exec "$@"', "-",
+           *mpirun(2), "--bind-to", "none", site.hpcprof]
+    work = [costs, "touch", 20000, "spin", 0.2]
+    site.run(*job, *work)
+    assert warnings(site) == []
+    site.run(*job, "-e", "page-faults", *work, "nap", 200)
+    assert ["ulimit -l" in text for text in warnings(site)] == [True]
     assert share(site.folded("--event", "page-faults"), "touch_pages") > 0.8
-    assert site.json()["ranks"][0]["counters"]["page-faults"]["value"] > 20000
-    assert ["ulimit -l" in text for text in warnings(site)] in ([], [True])
+    for rank in site.json()["ranks"]:
+        assert rank["counters"]["page-faults"]["value"] > 20000
+        assert share(site.folded("--rank", rank["rank"]), "main", "spin") > 0
 
 
 def test_list_and_doctor_tell_what_is_denied(site, deny_perf):
