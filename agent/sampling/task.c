@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
@@ -103,16 +104,18 @@ enum task_state task_read_state(struct task *task, struct registers *regs)
     uint64_t values[8];
     char text[256];
     char *at = text;
-    bool in_call;
+    long call;
 
     if (!read_file(task, &task->place_fd, "syscall", text, sizeof(text)))
         return errno == ESRCH ? TASK_ENDED : TASK_HIDDEN;
-    in_call = strtol(at, &at, 10) >= 0;
-    if (at == text)
+    call = strtol(at, &at, 10);
+    if (at == text || call == SYS_exit || call == SYS_exit_group)
         return TASK_RUNNING;
+    if (call == SYS_execve)
+        return TASK_LOADING;
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = strtoull(at, &at, 16);
-    if (in_call)
+    if (call >= 0)
         registers_from_sleep(regs, values[6], values[7], values);
     else
         registers_from_sleep(regs, values[0], values[1], NULL);

@@ -22,9 +22,10 @@ struct task_clocks {
 };
 
 enum task_state {
-    TASK_RUNNING, /* or ready to */
+    TASK_RUNNING, /* or ready to, or exiting and so without a stack */
     TASK_ASLEEP,
-    TASK_HIDDEN, /* we may not look */
+    TASK_LOADING, /* asleep in exec, where its stack may be gone already */
+    TASK_HIDDEN,  /* we may not look */
     TASK_ENDED,
 };
 

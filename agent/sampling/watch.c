@@ -159,12 +159,14 @@ static void count_sleep(struct watch *watch, uint32_t index,
 
 /* A stack counts only if the thread did not run while it was being read. */
 static bool unwind(struct watch *watch, struct watched *watched,
-                   const struct registers *regs)
+                   enum task_state state, const struct registers *regs)
 {
     struct task_clocks after;
     uint32_t path;
 
-    if (watch->tree.paths.count >= MAX_PATHS)
+    if (state == TASK_LOADING)
+        path = calltree_call_name(&watch->tree, 0, 0, FUNCTION_LOADING);
+    else if (watch->tree.paths.count >= MAX_PATHS)
         path = calltree_call_name(&watch->tree, 0, 0, FUNCTION_TRUNCATED);
     else
         path = unwinder_path(watch->unwinder, watched->task.pid, regs, NULL,
@@ -200,9 +202,9 @@ static bool look(struct watch *watch, struct watched *watched, int64_t now_ns)
         state = task_read_state(&watched->task, &regs);
         if (state == TASK_ENDED)
             return false;
-        watched->asleep = state == TASK_ASLEEP &&
+        watched->asleep = (state == TASK_ASLEEP || state == TASK_LOADING) &&
                           !is_flushing(watch->target->region) &&
-                          unwind(watch, watched, &regs);
+                          unwind(watch, watched, state, &regs);
         watched->hidden_polls += state == TASK_HIDDEN;
     }
     watched->seen_ns = now_ns;
