@@ -1,4 +1,4 @@
-/* clocks.c - domains, clues about their clocks, and conversions.
+/* clocks.c - domains, and conversions between their clocks.
  *
  * Each pair of domains that communicates gets its own fit, so errors do not
  * add up along a chain of nodes.
@@ -8,29 +8,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "merge/waits/fit.h"
+#include "merge/waits/clues.h"
 
-/* A call this long was probably ended by what its partner did. */
-#define BLOCKED_NS 20e3
-#define MOST_COLLECTIVE_CLUES 2e6
+/* A fit this good is not worth comparing with another way. */
+#define GOOD_ENOUGH_NS 5e3
 #define FARTHEST_NS 1e17
 
 struct clocks {
     struct pieces pieces; /* by pair and time */
-};
-
-/* The calls of one domain in one collective. */
-struct extent {
-    bool seen;
-    double last_post;
-    double first_end;
-};
-
-struct gathering {
-    ARRAY(struct clue) clues;
-    struct extent *extents; /* for each domain */
-    double collective_share;
-    bool failed;
 };
 
 struct member {
@@ -98,147 +83,6 @@ static int assign_domains(struct waits *waits)
     return 0;
 }
 
-static uint64_t pair_of(uint32_t a, uint32_t b)
-{
-    return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
-}
-
-/* The event at 'a_time' in 'a' came before, or with, that in 'b'. */
-static void add_clue(struct gathering *gathering, uint32_t a, double a_time,
-                     uint32_t b, double b_time, bool together)
-{
-    struct clue *clue = ARRAY_PUSH(&gathering->clues);
-
-    if (!clue) {
-        gathering->failed = true;
-        return;
-    }
-    clue->pair = pair_of(a, b);
-    clue->time = a < b ? a_time : b_time;
-    clue->value = a < b ? b_time - a_time : a_time - b_time;
-    clue->kind = together ? CLUE_ABOUT : a < b ? CLUE_AT_MOST : CLUE_AT_LEAST;
-}
-
-static bool was_blocked(const struct side *side)
-{
-    return side->flags & RECORD_DECIDES && side->busy > BLOCKED_NS;
-}
-
-static void gather_message(const struct waits *waits, const struct group *group,
-                           struct gathering *gathering)
-{
-    const struct side *send = group->send;
-
-    ARRAY_EACH (entry, &group->sides) {
-        const struct side *side = *entry;
-        uint32_t from = side_domain(waits, send);
-        uint32_t to = side_domain(waits, side);
-        bool in_one_call = (float)side->post_ago < side->busy + BLOCKED_NS;
-
-        if (from == to || side->tag != send->tag)
-            continue;
-        add_clue(gathering, from, (double)side_post(send), to,
-                 (double)side->end, false);
-        if (was_blocked(send) && (was_blocked(side) || in_one_call))
-            add_clue(gathering, from, (double)send->end, to, (double)side->end,
-                     true);
-        else if (was_blocked(side))
-            add_clue(gathering, from, (double)side_post(send), to,
-                     (double)side->end, true);
-    }
-}
-
-uint32_t clocks_home(const struct waits *waits, const struct group *group)
-{
-    uint32_t home = UINT32_MAX;
-
-    if (group->root)
-        return side_domain(waits, group->root);
-    ARRAY_EACH (side, &group->sides)
-        if (side_domain(waits, *side) < home)
-            home = side_domain(waits, *side);
-    return home;
-}
-
-static void gather_synchronised(uint32_t home, uint32_t other,
-                                struct gathering *gathering)
-{
-    struct extent a = gathering->extents[home];
-    struct extent b = gathering->extents[other];
-
-    add_clue(gathering, home, a.last_post, other, b.first_end, false);
-    add_clue(gathering, other, b.last_post, home, a.first_end, false);
-    add_clue(gathering, home, a.first_end, other, b.first_end, true);
-}
-
-/* Data from the root is like a message. So is data to it, but of several
- * senders any may have been the one that it waited for.
- */
-static void gather_rooted(const struct waits *waits, const struct group *group,
-                          const struct side *side, struct gathering *gathering)
-{
-    const struct side *root = group->root;
-    uint32_t home = side_domain(waits, root);
-    uint32_t other = side_domain(waits, side);
-    struct extent extent = gathering->extents[other];
-    double post = (double)side_post(root);
-
-    if (root->role == RECORD_BROADCAST) {
-        add_clue(gathering, home, post, other, extent.first_end, false);
-        if (was_blocked(side))
-            add_clue(gathering, home, post, other, extent.first_end, true);
-        return;
-    }
-    add_clue(gathering, other, extent.last_post, home, (double)root->end,
-             false);
-    if (was_blocked(root) && waits->domains == 2 &&
-        gathering->extents[home].last_post < (double)root->end - BLOCKED_NS)
-        add_clue(gathering, other, extent.last_post, home, (double)root->end,
-                 true);
-}
-
-static void gather_collective(const struct waits *waits,
-                              const struct group *group,
-                              struct gathering *gathering)
-{
-    uint32_t home = clocks_home(waits, group);
-
-    ARRAY_EACH (side, &group->sides) {
-        struct extent *extent = &gathering->extents[side_domain(waits, *side)];
-
-        if (!extent->seen)
-            *extent = (struct extent){true, -INFINITY, INFINITY};
-        extent->last_post = fmax(extent->last_post, (double)side_post(*side));
-        extent->first_end = fmin(extent->first_end, (double)(*side)->end);
-    }
-    gathering->extents[home].seen = false;
-    ARRAY_EACH (side, &group->sides) {
-        uint32_t domain = side_domain(waits, *side);
-        struct extent *extent = &gathering->extents[domain];
-
-        if (!extent->seen || (double)(*side)->end != extent->first_end)
-            continue;
-        extent->seen = false;
-        if (group->synchronises)
-            gather_synchronised(home, domain, gathering);
-        else
-            gather_rooted(waits, group, *side, gathering);
-    }
-}
-
-static int gather(struct waits *waits, struct group *group, void *context)
-{
-    struct gathering *gathering = context;
-    double draw = (uint16_t)(group->sides.items[0]->key >> 1) * 0x1p-16;
-
-    if (group->is_message && group->send)
-        gather_message(waits, group, gathering);
-    else if (!group->is_message && (group->synchronises || group->root) &&
-             draw < gathering->collective_share)
-        gather_collective(waits, group, gathering);
-    return gathering->failed ? -1 : 0;
-}
-
 static int by_pair(const void *left, const void *right)
 {
     const struct clue *a = left;
@@ -270,7 +114,7 @@ static int fit_pairs(struct clue *clues, size_t count, struct pieces *pieces)
 
 int clocks_align(struct waits *waits)
 {
-    struct gathering gathering = {0};
+    struct clues clues = {0};
     int result = -1;
 
     waits->clocks = calloc(1, sizeof(*waits->clocks));
@@ -278,14 +122,10 @@ int clocks_align(struct waits *waits)
         return -1;
     if (waits->domains < 2)
         return 0;
-    gathering.collective_share = MOST_COLLECTIVE_CLUES / 3 / waits->domains *
-                                 waits->size / (double)(waits->sides.count + 1);
-    gathering.extents = calloc(waits->domains, sizeof(*gathering.extents));
-    if (gathering.extents && join_visit(waits, gather, &gathering) == 0)
-        result = fit_pairs(gathering.clues.items, gathering.clues.count,
+    if (clues_gather(waits, &clues) == 0)
+        result = fit_pairs(clues.list.items, clues.list.count,
                            &waits->clocks->pieces);
-    ARRAY_CLEAR(&gathering.clues);
-    free(gathering.extents);
+    ARRAY_CLEAR(&clues.list);
     return result;
 }
 
@@ -354,7 +194,7 @@ struct conversion clocks_convert(const struct clocks *clocks, uint32_t from,
     struct conversion in;
     struct conversion out;
 
-    if (direct.error < BLOCKED_NS / 4 || from == 0 || to == 0)
+    if (direct.error < GOOD_ENOUGH_NS || from == 0 || to == 0)
         return direct;
     in = convert_directly(clocks, from, 0, time);
     out = convert_directly(clocks, 0, to, time + in.offset);

@@ -21,9 +21,6 @@ void clocks_destroy(struct clocks *clocks);
 struct conversion clocks_convert(const struct clocks *clocks, uint32_t from,
                                  uint32_t to, double time);
 
-/* The domain on whose clock a collective is judged. */
-uint32_t clocks_home(const struct waits *waits, const struct group *group);
-
 /* How far the reference rank's wall clock is ahead of this rank's, at a time
  * on the clock of this rank's sample. False, and 0, if that is not known.
  */

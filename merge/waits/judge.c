@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "merge/waits/clocks.h"
+#include "merge/waits/clues.h"
 
 /* An arrival just after a long call's end, by another clock, was before it. */
 #define SLACK_SHARE (1.0 / 64)
-/* Less than this without a common clock is not worth a warning. */
-#define NOTICEABLE_NS 1e6
+/* Clocks known no better than this cannot judge a shorter call. */
+#define VAGUE_NS 50e3
 
 /* A member of a collective, on the group's common clock. */
 struct arrival {
@@ -24,6 +25,13 @@ static double slack(const struct side *side, double clock_error)
     return clock_error > 0 ? clock_error + SLACK_SHARE * side->busy : 0;
 }
 
+static void lose(struct waits *waits, struct side *side, bool for_clocks)
+{
+    side->outcome = OUTCOME_LOST;
+    if (for_clocks && side->flags & RECORD_DECIDES)
+        waits->unaligned += side->busy / side->chance;
+}
+
 /* 'late' arrived 'ago' before the end of side's call, which was 'after' its
  * own post.
  */
@@ -33,6 +41,11 @@ static void settle(struct waits *waits, struct side *side,
 {
     struct party *party = &waits->parties[side->rank];
 
+    if (clock_error > VAGUE_NS && clock_error > side->busy &&
+        side->busy > VAGUE_NS / 10) {
+        lose(waits, side, true);
+        return;
+    }
     side->outcome = OUTCOME_JUDGED;
     side->late = (uint32_t)(late - waits->sides.items);
     side->wait = late->rank == side->rank
@@ -42,13 +55,6 @@ static void settle(struct waits *waits, struct side *side,
         side->wait - fmax(late->prior_before + after, 0), 0, late->prior);
     if (side->wait > 0)
         party->clock_error = fmax(party->clock_error, clock_error);
-}
-
-static void lose(struct waits *waits, struct side *side, bool for_clocks)
-{
-    side->outcome = OUTCOME_LOST;
-    if (for_clocks && side->busy > NOTICEABLE_NS)
-        waits->unaligned = true;
 }
 
 /* A partner that waited this long would have kept its record, had it one. */
@@ -132,7 +138,7 @@ static double place_arrivals(const struct waits *waits,
                              const struct group *group,
                              struct arrival *arrivals)
 {
-    uint32_t home = clocks_home(waits, group);
+    uint32_t home = clues_home(waits, group);
     double error = 0;
 
     for (size_t i = 0; i < group->sides.count; i++) {

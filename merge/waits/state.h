@@ -88,7 +88,7 @@ struct waits {
     uint32_t domains;
     double highest_threshold;
     bool is_complete; /* every rank is present, to its end */
-    bool unaligned;   /* some calls were lost for want of a common clock */
+    double unaligned; /* the time lost for want of a common clock */
     struct clocks *clocks;
     struct causes *causes;
 };

@@ -9,6 +9,7 @@
 
 /* Stored times are held to this, so that sums of a few cannot overflow. */
 #define LONGEST_NS 1e17
+#define NOTICEABLE_SHARE 0.05
 
 struct waits *waits_create(uint32_t size)
 {
@@ -192,6 +193,8 @@ int waits_add(struct waits *waits, const struct rank *rank)
 
 int waits_solve(struct waits *waits, struct warnings *warnings)
 {
+    double judged = 0;
+
     while (waits->reference < waits->size &&
            !waits->parties[waits->reference].present)
         waits->reference++;
@@ -202,7 +205,9 @@ int waits_solve(struct waits *waits, struct warnings *warnings)
         judge_sides(waits) < 0 || estimate_waits(waits) < 0 ||
         causes_trace(waits) < 0)
         return -1;
-    if (!waits->unaligned)
+    ARRAY_EACH (tally, &waits->tallies)
+        judged += tally->judged;
+    if (waits->unaligned <= NOTICEABLE_SHARE * judged)
         return 0;
     return warnings_add(warnings, "clocks_unaligned",
                         "the sampled MPI calls did not tell how some nodes' "

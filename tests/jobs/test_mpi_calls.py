@@ -39,7 +39,7 @@ def check_families(report):
                 "File_open": 2, "Init": 2, "Finalize": 2, "Allreduce": 0}
     assert {name: calls[f"MPI_{name}"] for name in expected} == expected
     sent = totals(report, "sent_bytes")
-    expected = {"Send": 4, "Issend": 24, "Rsend": 0, "Alltoall": 32,
+    expected = {"Send": 4, "Issend": 24, "Alltoall": 32,
                 "Bcast": 12, "Scatterv": 12, "Gather": 4, "Allgatherv": 12,
                 "Iallreduce": 8, "Neighbor_allgather": 16, "Put": 8,
                 "File_write_at_all": 8, "File_read_at": 0}

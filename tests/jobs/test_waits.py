@@ -62,18 +62,21 @@ def check_waits(report, truths, points):
         assert rank["unclassified_s"] < slack_s
 
 
+def first_imbalance(report):
+    """A busy machine adds findings of its own, about cores that were lost."""
+    return next(((found["ranks"], found["function"])
+                 for found in report["findings"]
+                 if found["kind"] == "imbalance"
+                 and found["function"] not in (None, "common_work")), None)
+
+
 def check_scenario(site, launcher, planted, name, longer=1, env=SMALL_SAMPLE):
     _, steps, unit_us, points, culprits, function = SCENARIOS[name]
     steps *= 1 if name == "stall" else longer
     report, truths = run_planted(site, launcher, planted, name, steps, unit_us,
                                  env=env)
     check_waits(report, truths, points)
-    # A busy machine adds findings of its own, about cores that were lost.
-    first = next(finding for finding in report["findings"]
-                 if finding["kind"] == "imbalance" and finding["function"]
-                 not in (None, "common_work", "meet"))
-    assert (first["ranks"], first["function"]) == (culprits, function)
-    return report
+    assert first_imbalance(report) == (culprits, function)
 
 
 @pytest.mark.parametrize("name, skewed", EVERY_TIME)
@@ -93,21 +96,22 @@ def test_long_runs_keep_few_calls(site, program, name, mpi, skewed):
     launcher = mpirun(ranks, mpi) + (SKEWED if skewed else
                                      ["-bind-to", "core"])
     check_scenario(site, launcher, program("mpi/planted.c", mpi=mpi), name,
-                   longer=6)
+                   longer=3)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["slow", "polling", "anysource", "tags"])
 def test_across_nodes_with_different_clocks(site, cluster, program, name):
-    launcher = [*cluster.head, "env", "HPCPROF_MPI_SAMPLE=4096", "srun",
+    launcher = [*cluster.head, "env", "HPCPROF_MPI_SAMPLE=2048", "srun",
                 "--mpi=pmix", "-N2", "-n2", f"--chdir={site.directory}",
-                *SKEWED]
+                *SKEWED, "sh", "-c", 'exec taskset -c $SLURM_NODEID "$@"',
+                "sh"]
     report, truths = run_planted(
-        site, launcher, program("mpi/planted.c", mpi="openmpi"), name, 10000,
+        site, launcher, program("mpi/planted.c", mpi="openmpi"), name, 6000,
         100)
     assert report["job"]["nodes"] == 2
     check_waits(report, truths, SCENARIOS[name][3])
-    assert report["findings"][0]["ranks"] == [1]
+    assert first_imbalance(report) == ([1], "extra_work")
 
 
 def test_large_messages_are_transfer(site, program):

@@ -7,10 +7,23 @@ static const uint8_t roles[] = {
     [PATTERN_REDUCE] = RECORD_REDUCE,
 };
 
+/* A late rank runs through the collectives that do not hold it, so the time
+ * since its previous one may be far less than the others' wait. The time since
+ * its previous one of the same class is not.
+ */
+static int class_of(enum pattern pattern, int root)
+{
+    if (pattern <= PATTERN_SOME)
+        return pattern == PATTERN_SOME;
+    return 2 + (pattern == PATTERN_REDUCE) * ROOT_CLASSES +
+           (root > 0 ? root % ROOT_CLASSES : 0);
+}
+
 void collective_post(struct wrapped *self, struct comm *comm,
                      enum pattern pattern, int root)
 {
     struct operation *operation = &self->post.operation;
+    int64_t *last_post;
 
     self->post.comm = comm;
     self->post.kind = POST_OPAQUE;
@@ -19,7 +32,8 @@ void collective_post(struct wrapped *self, struct comm *comm,
         return;
     self->post.kind = POST_COLLECTIVE;
     operation->key = operation_key(comm->id, ++comm->collectives);
-    operation->previous = comm->last_collective;
+    last_post = &comm->last_posts[class_of(pattern, root)];
+    operation->previous = *last_post ? *last_post : comm->created;
     operation->posted = call_moment(&self->call);
     operation->peer = comm->members;
     if (is_root(self, root))
@@ -27,7 +41,7 @@ void collective_post(struct wrapped *self, struct comm *comm,
     if (pattern <= PATTERN_ALL && !comm->is_inter &&
         self->form == FORM_BLOCKING)
         operation->flags = RECORD_SYNCHRONISES;
-    comm->last_collective = self->call.start;
+    *last_post = self->call.start;
     if (comm->shared)
         comm->shared->collectives = comm->collectives;
     self->call.thread->open->collective = comm->id;
@@ -67,8 +81,7 @@ void gather_end(struct wrapped *self, const MPI_Comm *made, int tag)
     if (!comm || !comm->id)
         return;
     /* The call is judged as the first collective of what it made. */
-    comm->last_collective =
-        last_start ? last_start : recorder.section->origin.ticks;
+    comm->created = last_start ? last_start : recorder.section->origin.ticks;
     last_start = self->call.start;
     collective_begin(self, *made, PATTERN_SOME, NO_ROOT);
     collective_end(self);

@@ -107,7 +107,7 @@ static struct comm *add(MPI_Comm handle, MPI_Comm like)
     }
     comm->handle = handle;
     comm->holders = 1;
-    comm->last_collective = comm->channels.created = recorder_now();
+    comm->created = comm->channels.created = recorder_now();
     comm->older = *bucket;
     *bucket = comm;
     return comm;

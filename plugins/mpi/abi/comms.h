@@ -9,6 +9,9 @@
 
 #pragma GCC visibility push(hidden)
 
+#define ROOT_CLASSES 4
+#define COLLECTIVE_CLASSES (2 + 2 * ROOT_CLASSES)
+
 struct comm {
     MPI_Comm handle;
     uint64_t id; /* 0 if its origin is unknown: then its calls are opaque */
@@ -23,8 +26,9 @@ struct comm {
     MPI_Group group;      /* of the partners */
     int32_t *world_ranks; /* 2 + each partner's; 0 until it is asked for */
     uint64_t collectives;
-    int64_t last_collective;
-    struct section_communicator *shared; /* may be NULL */
+    int64_t created;
+    int64_t last_posts[COLLECTIVE_CLASSES]; /* 0 before a class's first */
+    struct section_communicator *shared;    /* may be NULL */
     struct channels channels;
     struct comm *older; /* in the same bucket */
 };

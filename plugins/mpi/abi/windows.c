@@ -32,7 +32,7 @@ void window_end(struct wrapped *self, const MPI_Win *made)
             .handle = *made,
             .numbering = {.id = hash_mix(operation->key) | 1,
                           .members = operation->peer,
-                          .last_collective = self->call.start},
+                          .created = self->call.start},
             .older = windows,
         };
         windows = window;

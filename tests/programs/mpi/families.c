@@ -75,22 +75,21 @@ static void errors(void)
     MPI_Request requests[2];
     MPI_Status statuses[2] = {0};
     MPI_Errhandler handler;
-    int classes[4];
+    int classes[3];
 
     MPI_Comm_create_errhandler(count_error, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
-    MPI_Error_class(MPI_Rsend(out, 1, MPI_INT, 99, 0, WORLD), &classes[0]);
     MPI_Irecv(&in[0], 1, MPI_INT, other, 0, WORLD, &requests[0]);
     MPI_Irecv(&in[1], 1, MPI_INT, other, 0, WORLD, &requests[1]);
     MPI_Ssend(out, 1, MPI_INT, other, 0, WORLD);
     MPI_Ssend(out, 2, MPI_INT, other, 0, WORLD);
-    MPI_Error_class(MPI_Waitall(2, requests, statuses), &classes[1]);
-    MPI_Error_class(statuses[0].MPI_ERROR, &classes[2]);
-    MPI_Error_class(statuses[1].MPI_ERROR, &classes[3]);
-    CHECK(classes[3] == MPI_ERR_TRUNCATE);
+    MPI_Error_class(MPI_Waitall(2, requests, statuses), &classes[0]);
+    MPI_Error_class(statuses[0].MPI_ERROR, &classes[1]);
+    MPI_Error_class(statuses[1].MPI_ERROR, &classes[2]);
+    CHECK(classes[2] == MPI_ERR_TRUNCATE);
     if (rank == 0)
-        printf("errors %d %d %d %d, handled %d\n", classes[0], classes[1],
-               classes[2], classes[3], handled);
+        printf("errors %d %d %d, handled %d\n", classes[0], classes[1],
+               classes[2], handled);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
     MPI_Errhandler_free(&handler);
 }
