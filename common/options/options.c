@@ -186,7 +186,11 @@ int options_parse(struct options *options, int argc, char *const *argv,
     describe_rows(&parser);
     if (read_flags(&parser, argc - skipped, argv + skipped) < 0)
         return -1;
-    return options->help || options->version ? 0 : read_variables(&parser);
+    /* HPCPROF_DISABLE must work as a way out of a mistake in a variable. */
+    if (options->help || options->version ||
+        (options->command == COMMAND_RECORD && options_disabled()))
+        return 0;
+    return read_variables(&parser);
 }
 
 void options_clear(struct options *options)

@@ -99,6 +99,10 @@ static void a_flag_wins_over_its_variable(void **state)
     assert_int_equal(parse(&options, "app", &err), -1);
     assert_contains(err.text, "HPCPROF_QUIET: 'maybe'");
     options_clear(&options);
+
+    setenv("HPCPROF_DISABLE", "1", 1);
+    assert_int_equal(parse(&options, "app", &err), 0);
+    options_clear(&options);
 }
 
 int main(void)
