@@ -110,6 +110,14 @@ static const struct job_wait *wait_for_outsiders(const struct job *job)
                : NULL;
 }
 
+static bool has_unjudged_rank(const struct inquiry *inquiry)
+{
+    ARRAY_EACH (facts, &inquiry->ranks)
+        if (isnan(facts->row->useful_s))
+            return true;
+    return false;
+}
+
 static struct phrase say_all_well(const struct inquiry *inquiry)
 {
     const struct job *job = inquiry->job;
@@ -119,7 +127,7 @@ static struct phrase say_all_well(const struct inquiry *inquiry)
 
     if (inquiry->window_s < 2 * LOSS_FLOOR_S)
         return phrase_of("this run was too short to judge");
-    if (has_mpi && isnan(share))
+    if ((has_mpi && isnan(share)) || has_unjudged_rank(inquiry))
         return phrase_of("time in MPI was not measured, so what this job "
                          "wasted is unknown");
     if (share >= LOSS_FLOOR && outside)
@@ -171,28 +179,55 @@ static struct phrase say_load(const struct inquiry *inquiry)
         name ? name : "the busiest", say_percent(busiest->cpu_s / cpu_s).text);
 }
 
-/* A window that leaves out much of the run must not pass for all of it. */
-static struct phrase say_scope(const struct inquiry *inquiry)
+/* What the window leaves out of a rank's run, where that is much of it. */
+struct margin {
+    uint32_t rank;
+    double outside_s;
+    double paused_s;
+};
+
+static struct margin find_margin(const struct inquiry *inquiry)
 {
     const struct facts *longest = inquiry->ranks.items;
-    double paused_s = 0;
+    struct margin margin = {0};
     double outside_s;
 
     ARRAY_EACH (facts, &inquiry->ranks) {
-        paused_s = fmax(paused_s, facts->paused_s);
+        margin.paused_s = fmax(margin.paused_s, facts->paused_s);
         if (facts->row->wall_s > longest->row->wall_s)
             longest = facts;
     }
-    outside_s = longest->row->wall_s - inquiry->window_s - paused_s;
+    outside_s = longest->row->wall_s - inquiry->window_s - margin.paused_s;
+    margin.rank = longest->rank;
     if (longest->uses_mpi && outside_s >= MIN_OUTSIDE_S &&
         outside_s >= MIN_OUTSIDE_SHARE * longest->row->wall_s)
-        return phrase_of("; that leaves out the %s that rank %u spent before "
-                         "MPI_Init returned or after entering MPI_Finalize",
-                         say_seconds(outside_s).text, longest->rank);
-    if (paused_s >= LOSS_FLOOR * inquiry->window_s && paused_s > 0)
-        return phrase_of("; that leaves out %s paused by MPI_Pcontrol",
-                         say_seconds(paused_s).text);
-    return phrase_of("%s", "");
+        margin.outside_s = outside_s;
+    return margin;
+}
+
+/* A window that leaves out much of the run must not pass for all of it. */
+static struct phrase say_performance(const struct inquiry *inquiry,
+                                     const struct job_finding *first)
+{
+    struct margin margin = find_margin(inquiry);
+    bool has_loss = first && first->cost_s > 0 && name_loss(first);
+    struct phrase loss =
+        has_loss ? say_loss(inquiry, first) : say_all_well(inquiry);
+    struct phrase outside =
+        phrase_of("%s that rank %u spent before MPI_Init returned or after "
+                  "entering MPI_Finalize",
+                  say_seconds(margin.outside_s).text, margin.rank);
+
+    if (!has_loss && margin.outside_s > inquiry->window_s &&
+        !(inquiry->job->wasted_s >= LOSS_FLOOR * inquiry->budget_s))
+        return phrase_of("most of this run was not judged: the %s",
+                         outside.text);
+    if (margin.outside_s > 0)
+        return phrase_of("%s; that leaves out the %s", loss.text, outside.text);
+    if (margin.paused_s > LOSS_FLOOR * inquiry->window_s)
+        return phrase_of("%s; that leaves out %s paused by MPI_Pcontrol",
+                         loss.text, say_seconds(margin.paused_s).text);
+    return loss;
 }
 
 static struct phrase say_verdict(const struct inquiry *inquiry,
@@ -202,7 +237,6 @@ static struct phrase say_verdict(const struct inquiry *inquiry,
     const struct job_finding *first =
         job->findings.count ? job->findings.items : NULL;
     bool running = text_is(job->state, "running");
-    struct phrase loss;
 
     if (!inquiry->ranks.count)
         return phrase_of("no rank left anything to judge");
@@ -218,11 +252,8 @@ static struct phrase say_verdict(const struct inquiry *inquiry,
                          outcome->reason.text);
     if (job->end_reason)
         return phrase_of("this job did not finish: %s", job->end_reason);
-    loss = first && first->cost_s > 0 && name_loss(first)
-               ? say_loss(inquiry, first)
-               : say_all_well(inquiry);
-    return phrase_of("%s%s%s", running ? "so far, " : "", loss.text,
-                     say_scope(inquiry).text);
+    return phrase_of("%s%s", running ? "so far, " : "",
+                     say_performance(inquiry, first).text);
 }
 
 void give_verdict(struct inquiry *inquiry, const struct outcome *outcome)

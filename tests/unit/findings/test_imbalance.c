@@ -245,7 +245,7 @@ static void says_what_the_window_leaves_out(void **state)
     sketch_window(sketch_rank(profile, 0, "a", 2), 2);
     sketch_window(sketch_rank(profile, 1, "a", 10), 2);
     job = scene_job(profile);
-    assert_contains(job->verdict, "leaves out the 8.0 s that rank 1 spent");
+    assert_contains(job->verdict, "not judged: the 8.0 s that rank 1 spent");
     job_destroy(job);
 }
 

@@ -162,6 +162,23 @@ static void prefers_unjudged_time_to_a_trifling_wait(void **state)
     job_destroy(job);
 }
 
+static void does_not_acquit_a_job_whose_mpi_time_is_unknown(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        struct rank *rank = sketch_rank(profile, i, "a", 10);
+
+        sketch_sample(profile, rank, "main", 1);
+        sketch_sample(profile, rank, FUNCTION_UNSAMPLED, 9)->count = 0;
+    }
+    job = scene_job(profile);
+    assert_contains(job->verdict, "wasted is unknown");
+    job_destroy(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +191,7 @@ int main(void)
         cmocka_unit_test(tells_transfer_from_waiting),
         cmocka_unit_test(does_not_call_unjudged_time_transfer),
         cmocka_unit_test(prefers_unjudged_time_to_a_trifling_wait),
+        cmocka_unit_test(does_not_acquit_a_job_whose_mpi_time_is_unknown),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
