@@ -188,7 +188,8 @@ int options_parse(struct options *options, int argc, char *const *argv,
         return -1;
     /* HPCPROF_DISABLE must work as a way out of a mistake in a variable. */
     if (options->help || options->version ||
-        (options->command == COMMAND_RECORD && options_disabled()))
+        (options->command == COMMAND_RECORD &&
+         options->operands.list.count > 0 && options_disabled()))
         return 0;
     return read_variables(&parser);
 }
