@@ -71,9 +71,7 @@ static size_t find_application(const char *const *words)
             values = 2;
         else if (words[i][0] == '-')
             values = is_listed(words[i], valued);
-        else if (program_find(words[i], path) == 0)
-            return i;
-        else if (!follows_option)
+        else if (!follows_option || program_find(words[i], path) == 0)
             return i;
         else if (!guess || strchr(words[i], '/'))
             guess = i;

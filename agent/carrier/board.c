@@ -28,6 +28,44 @@ struct request {
 
 static pmix_proc_t self;
 
+/* Open MPI's daemons can hang the job when asked for the value of a rank that
+ * has left, so there the values are kept by mpirun. Slurm offers no such store.
+ */
+static bool uses_store(void)
+{
+    return getenv("OMPI_COMM_WORLD_RANK") != NULL;
+}
+
+static void name_stored(pmix_key_t stored, uint32_t rank, const char *key)
+{
+    snprintf(stored, sizeof(pmix_key_t), "%s.%s.%u", self.nspace, key, rank);
+}
+
+static int publish(const char *key, const pmix_value_t *value)
+{
+    pmix_info_t entry = {.value = *value};
+    char *keys[] = {entry.key, NULL};
+
+    name_stored(entry.key, self.rank, key);
+    PMIx_Unpublish(keys, NULL, 0);
+    return PMIx_Publish(&entry, 1) == PMIX_SUCCESS ? 0 : -1;
+}
+
+static int look_up(uint32_t rank, const char *key, struct bytes *value)
+{
+    pmix_pdata_t entry = {0};
+    pmix_byte_object_t *found = &entry.value.data.bo;
+    int status;
+
+    name_stored(entry.key, rank, key);
+    if (PMIx_Lookup(&entry, 1, NULL, 0) != PMIX_SUCCESS ||
+        entry.value.type != PMIX_BYTE_OBJECT)
+        return -1;
+    status = bytes_add(value, found->bytes, found->size);
+    free(found->bytes);
+    return status;
+}
+
 int board_open(struct error *err)
 {
     pmix_status_t status;
@@ -51,12 +89,14 @@ int board_post(const char *key, const void *data, size_t size)
     pmix_value_t value = {.type = PMIX_BYTE_OBJECT,
                           .data.bo = {.bytes = (char *)data, .size = size}};
 
+    if (uses_store())
+        return publish(key, &value);
     return PMIx_Put(PMIX_GLOBAL, key, &value) == PMIX_SUCCESS ? 0 : -1;
 }
 
 int board_commit(void)
 {
-    return PMIx_Commit() == PMIX_SUCCESS ? 0 : -1;
+    return uses_store() || PMIx_Commit() == PMIX_SUCCESS ? 0 : -1;
 }
 
 static void release(struct request *request)
@@ -80,7 +120,7 @@ static void answer(pmix_status_t status, pmix_value_t *value, void *context)
     release(request);
 }
 
-int board_fetch(uint32_t rank, const char *key, struct bytes *value,
+static int get(uint32_t rank, const char *key, struct bytes *value,
                 int64_t deadline_ns)
 {
     struct request *request = calloc(1, sizeof(*request));
@@ -105,6 +145,13 @@ int board_fetch(uint32_t rank, const char *key, struct bytes *value,
                            request->value.data.count);
     release(request);
     return status;
+}
+
+int board_fetch(uint32_t rank, const char *key, struct bytes *value,
+                int64_t deadline_ns)
+{
+    return uses_store() ? look_up(rank, key, value)
+                        : get(rank, key, value, deadline_ns);
 }
 
 #else

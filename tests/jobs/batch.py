@@ -29,7 +29,7 @@ def launch_words(launcher, program):
         return words, program("launch/fate.c", mpi=mpi)
     prefix = os.environ.get("HPCPROF_TEST_OPENMPI5")
     if not prefix:
-        pytest.skip("HPCPROF_TEST_OPENMPI5 names no installation of Open MPI 5")
+        pytest.skip("HPCPROF_TEST_OPENMPI5 names no prefix of Open MPI 5")
     fate = program("launch/fate.c", f"-I{prefix}/include", f"-L{prefix}/lib",
                    f"-Wl,-rpath,{prefix}/lib", "-lmpi")
     return f"{prefix}/bin/mpirun --bind-to none", fate

@@ -49,7 +49,8 @@ def without_sharing(site, cluster, command):
     return job
 
 
-@pytest.mark.parametrize("launcher", ["pmix", long("openmpi"), long("openmpi5")])
+@pytest.mark.parametrize(
+    "launcher", ["pmix", long("openmpi"), long("openmpi5")])
 def test_pmix_carries_the_journals(site, cluster, program, launcher):
     words, fate = launch_words(launcher, program)
     job = without_sharing(site, cluster, f"{words} hpcprof {fate} finish 0.1")
@@ -62,6 +63,18 @@ def test_pmix_carries_the_journals(site, cluster, program, launcher):
 def test_pmix_carries_a_job_without_mpi(site, cluster, program, launcher):
     words, _ = launch_words(launcher, program)
     without_sharing(site, cluster, f"{words} hpcprof sleep 3.2")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("launcher", ["pmix", "openmpi", "openmpi5"])
+@pytest.mark.parametrize("late", ["-ge 4", "-lt 2"])
+def test_nodes_end_too_far_apart_for_pmix(site, cluster, program, launcher,
+                                          late):
+    words, _ = launch_words(launcher, program)
+    without_sharing(
+        site, cluster, f"{words} hpcprof -q sh -c "
+        f"'[ $PMIX_RANK {late} ] && sleep 10; true' &&\n"
+        'srun --mpi=pmix hpcprof merge "$HPCPROF_OUTPUT"')
 
 
 @pytest.mark.parametrize("launcher", ["hydra", long("pmi2"), long("none")])
@@ -148,8 +161,9 @@ def submit_recipe(site, cluster, *command):
     recipes = site.directory / "slurm"
     shutil.copytree(ROOT / "contrib" / "slurm", recipes)
     path = {"PATH": f"{site.prefix}/bin:{os.environ['PATH']}"}
-    job = site.run(*cluster.head, "sbatch", "--parsable", recipes / "job.sbatch",
-                   *command, env=path).stdout.strip()
+    job = site.run(*cluster.head, "sbatch", "--parsable",
+                   recipes / "job.sbatch", *command,
+                   env=path).stdout.strip()
     return job, recipes, path
 
 
@@ -169,7 +183,7 @@ def test_the_epilog_finishes_a_killed_jobs_result(site, cluster):
     until(lambda: len(list(folder.glob("*/*.journal"))) == 2)
     site.run(*cluster.head, "scancel", "--signal=KILL", f"{job}.0")
     [result] = folder.glob("hpcprof-*")
-    until(lambda: not site.run(*cluster.head, "squeue", "-h", "-j", job).stdout)
+    until(lambda: not site.run(*cluster.head, "squeue", "-hj", job).stdout)
     epilog = recipes / "epilog"
     epilog.write_text(epilog.read_text().replace("/usr/local/bin/hpcprof",
                                                  site.hpcprof))

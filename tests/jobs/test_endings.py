@@ -15,7 +15,8 @@ MAY_LOSE_S = 2
 
 
 def processes_named(site, *names):
-    return [pid for name in names for pid in processes_in(site.directory, name)]
+    return [pid for name in names
+            for pid in processes_in(site.directory, name)]
 
 
 def interrupt(site, launcher):
@@ -63,7 +64,8 @@ def check_all_ranks(site, seconds):
     report = site.json()
     assert report["job"]["missing_ranks"] == []
     assert len(report["ranks"]) == RANKS
-    assert min(rank["wall_s"] for rank in report["ranks"]) > seconds - MAY_LOSE_S
+    for rank in report["ranks"]:
+        assert rank["wall_s"] > seconds - MAY_LOSE_S
     return report
 
 

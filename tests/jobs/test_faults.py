@@ -38,7 +38,8 @@ def finish_waiters(site, job):
 ])
 def test_a_part_is_killed_or_stopped(site, part, how, code):
     job = start_waiters(site)
-    send(until(lambda: processes_in(site.directory, "hpcprof-" + part))[:1], how)
+    parts = until(lambda: processes_in(site.directory, "hpcprof-" + part))
+    send(parts[:1], how)
     assert summaries(finish_waiters(site, job)) == 1
     report = site.json()
     assert (report["job"]["state"], len(report["ranks"])) == ("finished", 2)
@@ -113,8 +114,8 @@ def test_ranks_that_end_far_apart(site):
 def launch_many(site, count):
     shared_before = set(os.listdir("/dev/shm"))
     for i in range(count):
-        result = site.run(*mpirun(4, ["mpich", "openmpi"][i % 2]), site.hpcprof,
-                          "true", timeout=20)
+        result = site.run(*mpirun(4, ["mpich", "openmpi"][i % 2]),
+                          site.hpcprof, "true", timeout=20)
         assert summaries(result.stderr) == 1, result.stderr
         assert "4 ranks" in result.stderr and "finished" in result.stderr
         assert "left no data" not in result.stderr

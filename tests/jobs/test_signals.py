@@ -102,7 +102,8 @@ def test_forwarded_by_mpirun(site, program, mpi):
 def test_ctrl_z_stops_the_job_as_its_shell_sees_it(site, program):
     job, _ = start_counter(site, program)
     os.killpg(job.pid, signal.SIGTSTP)
-    stop = until(lambda: os.waitid(os.P_PID, job.pid, os.WSTOPPED | os.WNOHANG))
+    stop = until(
+        lambda: os.waitid(os.P_PID, job.pid, os.WSTOPPED | os.WNOHANG))
     assert stop.si_status == signal.SIGTSTP
     os.killpg(job.pid, signal.SIGCONT)
     check_each_arrives_once(site, job, [to_group])

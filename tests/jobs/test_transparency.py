@@ -28,14 +28,15 @@ def test_exit_code(site, code):
 @pytest.mark.parametrize("name", ["SEGV", "ABRT", "KILL", "TERM", "PIPE"])
 def test_death_by_a_signal_is_raised_again(site, name):
     number = signal.Signals["SIG" + name]
-    assert both_ways(site, "sh", "-c", f"kill -{name} $$").returncode == -number
+    result = both_ways(site, "sh", "-c", f"kill -{name} $$")
+    assert result.returncode == -number
     assert site.json()["ranks"][0]["end"]["signal"] == number
 
 
 def test_standard_input(site):
     text = "line\n" * 100000
     assert both_ways(site, "cat", stdin=text).stdout == text
-    assert site.run(*mpirun(1), site.hpcprof, "cat", stdin="a\n").stdout == "a\n"
+    assert site.run(*mpirun(1), site.hpcprof, "cat", stdin="a").stdout == "a"
 
 
 def test_odd_arguments(site):
@@ -142,4 +143,5 @@ def test_a_job_without_mpi_under_an_mpi_launcher(site, mpi):
                       "sleep 0.$((3 * ${PMI_RANK:-$PMIX_RANK})); echo done")
     assert result.stdout == "done\n" * 3
     assert summaries(result.stderr) == 1
-    assert [rank["end"]["exit_code"] for rank in site.json()["ranks"]] == [0] * 3
+    ranks = site.json()["ranks"]
+    assert [rank["end"]["exit_code"] for rank in ranks] == [0] * 3

@@ -20,7 +20,7 @@ def complaints(result):
     (["--duration", "1", "touch", "ran"], 125, "-p"),
     (["no-such-program"], 127, "no-such-program"),
     (["/dev/null"], 126, "/dev/null"),
-    (["-S", "app.hpcstruct", "hpctoolkit-app-measurements"], 125, "HPCToolkit"),
+    (["-S", "a.hpcstruct", "hpctoolkit-a-measurements"], 125, "HPCToolkit"),
     (["report", "nowhere"], 2, "nowhere"),
 ])
 def test_one_line_and_nothing_left(site, words, status, part):
@@ -46,7 +46,8 @@ def test_a_mistake_that_only_another_rank_makes(site):
 
 @pytest.mark.parametrize("typed, corrected", [
     ("srun -n 4 ./app", "srun -n 4 hpcprof ./app"),
-    ("-- srun -n4 --exclusive ./app -x", "srun -n4 --exclusive hpcprof ./app -x"),
+    ("-- srun -n4 --exclusive ./app -x",
+     "srun -n4 --exclusive hpcprof ./app -x"),
     ("--stat /usr/bin/mpirun.openmpi --mca btl self -np 2 sleep 1",
      "/usr/bin/mpirun.openmpi --mca btl self -np 2 hpcprof --stat sleep 1"),
     ("-o out mpiexec -n 2 app in", "mpiexec -n 2 hpcprof -o out app in"),
@@ -89,7 +90,8 @@ def test_an_unwritable_directory_costs_only_the_files(site):
 
 
 def test_an_ordinary_user_gets_three_files(site, program):
-    result = site.run(*as_ordinary_user(), *mpirun(2), site.hpcprof, "-o", "a/b",
+    result = site.run(*as_ordinary_user(), *mpirun(2), site.hpcprof,
+                      "-o", "a/b",
                       program("launch/fate.c", mpi="openmpi"), "finish", "0.2")
     assert summaries(result.stderr) == 1
     [made] = (site.directory / "a/b").iterdir()
@@ -106,7 +108,7 @@ STEP = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0",
 
 def test_a_reused_id_joins_no_earlier_result(site):
     site.run(site.hpcprof, "sh", "-c", "exit 1", env=STEP, status=1)
-    site.run(site.hpcprof, "sh", "-c", "sleep 0.2; kill -9 $PPID; exec sleep 9",
+    site.run(site.hpcprof, "sh", "-c", "sleep 0.2; kill -9 $PPID; sleep 0.1",
              env=STEP, status=-9)
     until(lambda: not processes_in(site.directory))
     site.run(site.hpcprof, "sh", "-c", "exit 3", env=STEP, status=3)

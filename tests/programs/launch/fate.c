@@ -25,7 +25,7 @@ __attribute__((noinline)) static void meet_fate(const char *fate)
     static int *volatile nowhere;
 
     if (strcmp(fate, "segv") == 0)
-        *nowhere = 1;
+        *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
     if (strcmp(fate, "abort") == 0)
         MPI_Abort(MPI_COMM_WORLD, 7);
     if (strcmp(fate, "exit") == 0)
