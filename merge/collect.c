@@ -109,7 +109,7 @@ static int scan_journal(struct pile *pile, int fd, struct error *err)
 static int add_journal(struct pile *pile, const char *path, struct error *err)
 {
     struct origin *origin = add_origin(pile, path);
-    struct stat status;
+    struct stat status = {0};
     struct error why;
     int result;
     int fd;
@@ -246,7 +246,7 @@ static int add_result(struct pile *pile, const char *directory,
 {
     char path[PATH_MAX];
     struct origin *origin;
-    struct stat status;
+    struct stat status = {0};
     int fd;
 
     if (directory_join(directory, RESULT_PROFILE, path, err) < 0)
