@@ -4,11 +4,11 @@
 
 #include "common/codec/schema.h"
 
-/* Outermost frames for time that has no stack. Under the first, 'count' is 0.
- */
-#define FUNCTION_UNSAMPLED "[unsampled]" /* known only from a thread's clocks  \
-                                          */
-#define FUNCTION_LOADING "[loading]"     /* exec and the dynamic loader */
+/* The one frame of time that only a thread's clocks show. Its 'count' is 0. */
+#define FUNCTION_UNSAMPLED "[unsampled]"
+
+/* The one frame of time in exec and the dynamic loader. */
+#define FUNCTION_LOADING "[loading]"
 
 enum sample_state {
     SAMPLE_ON_CPU,

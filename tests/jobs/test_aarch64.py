@@ -1,4 +1,4 @@
-"""Judges, on this machine, what contrib/test-aarch64 ran on an emulated one."""
+"""Judges here what contrib/test-aarch64 ran on an emulated machine."""
 
 import os
 from pathlib import Path

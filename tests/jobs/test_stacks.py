@@ -129,8 +129,8 @@ def test_probe_links_libc_alone_and_exports_little(prefix):
         "libc", "libdl", "libpthread", "ld-linux-aarch64"}
     assert {line[-1] for line in lines if ".text" in line and "g" in line} == {
         "sigaction", "signal", "bsd_signal", "sysv_signal", "__sysv_signal",
-        "sigaltstack", "sigprocmask", "pthread_sigmask", "pthread_create", "thrd_create",
-        "__asan_default_options", "hpcprof_probe_api"}
+        "sigaltstack", "sigprocmask", "pthread_sigmask", "pthread_create",
+        "thrd_create", "__asan_default_options", "hpcprof_probe_api"}
 
 
 def water_box(site):
