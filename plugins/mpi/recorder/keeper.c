@@ -6,7 +6,7 @@
 /* Keeping a record costs several calls' worth. Without a floor, a loop of
  * short calls would pay that for each of its first ten thousands.
  */
-#define FLOOR_NS (10 * NS_PER_US)
+#define FLOOR_NS (50 * NS_PER_US)
 
 struct heap_entry {
     float priority;
