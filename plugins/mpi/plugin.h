@@ -16,6 +16,7 @@
 
 /* Keeps a function out of the wrappers that inline everything else. */
 #define RARE __attribute__((cold, noinline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum call_id {

@@ -206,7 +206,7 @@ static void found_nothing(struct wrapped *self)
 static void end(struct wrapped *self, const int *flag, int count,
                 const int *indices, const MPI_Status *statuses)
 {
-    if (!self->ok)
+    if (UNLIKELY(!self->ok))
         abandon(self);
     else if (flag && !*flag)
         found_nothing(self);

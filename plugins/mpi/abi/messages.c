@@ -50,7 +50,7 @@ static void begin(struct wrapped *self, struct post *post,
         post_describe(post, role, comm_find(comm), partner, tag);
     else
         post_message(post, role, comm, partner, tag, &self->call);
-    if (self->form == FORM_BLOCKING)
+    if (self->form == FORM_BLOCKING && post == &self->post)
         call_awaits(&self->call, post->operation.peer);
 }
 
@@ -78,7 +78,7 @@ void receive_begin(struct wrapped *self, MPI_Comm comm, int source, int tag,
                    MPI_Status **status)
 {
     begin(self, &self->post, RECORD_RECEIVE, comm, source, tag);
-    if (status && self->post.kind == POST_WILDCARD) {
+    if (status && UNLIKELY(self->post.kind == POST_WILDCARD)) {
         poll_begin(self, status);
         self->post.comm->holders++;
     }
@@ -86,7 +86,8 @@ void receive_begin(struct wrapped *self, MPI_Comm comm, int source, int tag,
 
 void receive_end(struct wrapped *self, const MPI_Status *status)
 {
-    if (self->form == FORM_BLOCKING && self->post.kind == POST_WILDCARD) {
+    if (self->form == FORM_BLOCKING &&
+        UNLIKELY(self->post.kind == POST_WILDCARD)) {
         if (self->ok)
             post_resolve(&self->post, status);
         comm_release(self->post.comm);
@@ -99,13 +100,15 @@ void exchange_begin(struct wrapped *self, MPI_Comm comm, int dest, int send_tag,
 {
     begin(self, &self->sent, RECORD_SEND, comm, dest, send_tag);
     receive_begin(self, comm, source, tag, status);
+    if (UNLIKELY(self->post.kind == POST_LOCAL))
+        call_awaits(&self->call, self->sent.operation.peer);
 }
 
 /* The receive stands for the call, if there is one. */
 void exchange_end(struct wrapped *self, const MPI_Status *status)
 {
     count_message(self, &self->sent);
-    if (self->post.kind == POST_LOCAL) {
+    if (UNLIKELY(self->post.kind == POST_LOCAL)) {
         self->post = self->sent;
         post_end(self);
         return;

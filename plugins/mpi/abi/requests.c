@@ -70,7 +70,7 @@ struct request *request_add(MPI_Request handle, const struct post *post,
     struct request **link = bucket_of(handle);
     struct request *request;
 
-    if (*link)
+    if (UNLIKELY(*link))
         retire_twins(handle, call);
     request = spare ? spare : malloc(sizeof(*request));
     if (!request)
@@ -130,7 +130,7 @@ void request_resolve(struct request *request, const MPI_Status *status)
 {
     int cancelled = request->cancelled;
 
-    if (!request->needs_status)
+    if (LIKELY(!request->needs_status))
         return;
     if (cancelled && status)
         library.Test_cancelled(status, &cancelled);

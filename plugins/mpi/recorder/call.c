@@ -35,13 +35,15 @@ bool call_enter(struct call *call, enum call_id id)
     struct section_call *open;
     int64_t start;
 
-    if (!recorder.active || (!thread && !(thread = recorder_adopt())))
+    if (UNLIKELY(!recorder.active) ||
+        (UNLIKELY(!thread) && !(thread = recorder_adopt())))
         return false;
     recorder_lock();
     start = call->entered = recorder_now();
 
     call->site = site_find(id, THREAD.caller);
-    if (thread->spin.polls > 0 && polls_go_on(thread, call->site, start))
+    if (UNLIKELY(thread->spin.polls > 0) &&
+        polls_go_on(thread, call->site, start))
         start = thread->last_end;
     else if (thread->last_site)
         end_step(thread, start - thread->last_end);
@@ -73,7 +75,7 @@ static void step_out(const struct call *call)
     int64_t length = call->end - section->counted_until;
 
     section->counted_until = call->end;
-    if (recorder.counting)
+    if (LIKELY(recorder.counting))
         section->busy_ticks += length;
     thread->open->site = 0;
     thread->last_end = call->end;
@@ -125,12 +127,13 @@ bool call_return(struct call *call, bool empty)
  */
 void call_judge(struct call *call)
 {
-    int64_t most = call->start - recorder.blocked_until;
-
     call->verdict = VERDICT_JUDGED;
-    call->polled = call->site->polled < most ? call->site->polled : most;
-    if (call->polled < 0)
-        call->polled = 0;
+    call->polled = 0;
+    if (UNLIKELY(call->site->polls) && call->start > recorder.blocked_until) {
+        int64_t most = call->start - recorder.blocked_until;
+
+        call->polled = call->site->polled < most ? call->site->polled : most;
+    }
 }
 
 void call_count_alone(struct call *call)
@@ -172,9 +175,10 @@ static void note_empty_poll(const struct call *call)
 static void note_completion(const struct call *call)
 {
     recorder.section->polling.site = 0;
-    if (call->verdict == VERDICT_JUDGED && !call->site->polls)
+    if (UNLIKELY(call->site->polls))
+        call->site->polled = 0;
+    else if (call->verdict == VERDICT_JUDGED)
         recorder.blocked_until = call->end;
-    call->site->polled = 0;
     call->thread->spin.polls = 0;
     history_add(call);
 }
@@ -183,7 +187,7 @@ void call_leave(struct call *call)
 {
     struct recorded_thread *thread = call->thread;
 
-    if (recorder.counting)
+    if (LIKELY(recorder.counting))
         add_to_totals(call);
 
     if (call->verdict == VERDICT_EMPTY)

@@ -20,9 +20,9 @@ void peers_add(int32_t rank, uint64_t bytes)
     struct mpi_section *section = recorder.section;
     struct section_peer *peer;
 
-    if (rank < 0 || !recorder.counting)
+    if (UNLIKELY(rank < 0 || !recorder.counting))
         return;
-    if (!rows[rank]) {
+    if (UNLIKELY(!rows[rank])) {
         if (row_count == SECTION_PEERS) {
             section->peers_overflowed = true;
             return;

@@ -45,7 +45,7 @@ static inline struct site **site_bucket(const void *caller)
 static inline struct site *site_find(enum call_id call, const void *caller)
 {
     for (struct site *site = *site_bucket(caller); site; site = site->older)
-        if (site->caller == caller && site->call == call)
+        if (LIKELY(site->caller == caller && site->call == call))
             return site;
     return site_add(call, caller);
 }

@@ -24,7 +24,7 @@ extern const shim_function *shim_wrappers __attribute__((visibility("hidden")));
 static inline bool shim_enter(shim_function next, const void *caller,
                               uintptr_t frame)
 {
-    if (frame < THREAD.frame)
+    if (UNLIKELY(frame < THREAD.frame))
         return false;
     THREAD.frame = frame;
     THREAD.next = next;
@@ -49,7 +49,7 @@ shim_function fortran_enter(struct next_cache *cache, const char *name,
         static struct next_cache cache;                                        \
         shim_function next = cache.global;                                     \
                                                                                \
-        if (next && shim_wrappers && shim_enter(next, CALLER, FRAME))          \
+        if (LIKELY(next && shim_wrappers && shim_enter(next, CALLER, FRAME)))  \
             return ((int(*) params)shim_wrappers[id])args;                     \
         return (                                                               \
             (int(*) params)c_enter(&cache, #symbol, CALLER, FRAME, id))args;   \
