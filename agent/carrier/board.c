@@ -121,7 +121,7 @@ static void answer(pmix_status_t status, pmix_value_t *value, void *context)
 }
 
 static int get(uint32_t rank, const char *key, struct bytes *value,
-                int64_t deadline_ns)
+               int64_t deadline_ns)
 {
     struct request *request = calloc(1, sizeof(*request));
     int status = -1;

@@ -138,6 +138,8 @@ static int merge(int argc, char **argv)
     options_clear(&options);
     if (status < 0 || identity.rank > 0)
         return status < 0 ? EXIT_BAD_INPUT : EXIT_SUCCESS;
+    /* Open MPI gives each rank a terminal, wherever the output then goes. */
+    setenv("NO_COLOR", "1", 0);
     if (install_find("hpcprof-merge", path, &err) == 0) {
         execv(path, argv);
         error_errno(&err, "cannot execute %s", path);
