@@ -100,9 +100,13 @@ def test_other_versions_use_the_same_plugins(site, prefix_name):
     site.run(*launch, "tags", 100, 1000, env=env)
     assert totals(site.json(), "wait_s")["MPI_Waitall"] > 0.1
     for binding in (1, 2, 3):
-        site.run(tools / "mpif90", "-g", "-cpp", f"-DBINDING={binding}",
-                 "-fallow-argument-mismatch", PROGRAMS / "bindings.f90",
-                 env=env)
+        built = site.run(tools / "mpif90", "-g", "-cpp", "-w",
+                         f"-DBINDING={binding}", "-fallow-argument-mismatch",
+                         PROGRAMS / "bindings.f90", env=env, status=None)
+        if "different version of GNU Fortran" in built.stderr:
+            pytest.skip("all else passed, but its modules need another "
+                        "gfortran")
+        assert built.returncode == 0, built.stderr
         site.run(*launch, env=env)
         check_fortran(site.json())
 
