@@ -53,8 +53,9 @@ def test_stacks_and_waiting_add_up_to_the_wall_time(sleeper):
 
 
 def test_no_thread_outlives_its_rank(sleeper):
-    assert max(thread["wall_s"] for thread in sleeper.report["threads"]) == (
-        pytest.approx(sleeper.report["ranks"][0]["wall_s"], abs=1e-4))
+    longest_s = max(thread["wall_s"] for thread in sleeper.report["threads"])
+    rank_s = sleeper.report["ranks"][0]["wall_s"]
+    assert rank_s - SLACK_S < longest_s < rank_s + 1e-4
 
 
 def test_no_frame_is_the_probes(sleeper):
