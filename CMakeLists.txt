@@ -16,7 +16,7 @@ include(contrib/cmake/libraries.cmake)
 
 add_subdirectory(common)
 foreach(part agent plugins merge launcher)
-    hpcprof_subdirectory(${part})
+    add_subdirectory(${part})
 endforeach()
 add_subdirectory(contrib/manual)
 include(contrib/cmake/packaging.cmake)

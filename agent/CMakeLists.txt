@@ -1,5 +1,5 @@
 hpcprof_library(source . model options)
 foreach(part unwind probe sampling symbols mpi events counters perf node
              attach rank leader carrier)
-    hpcprof_subdirectory(${part})
+    add_subdirectory(${part})
 endforeach()

@@ -45,6 +45,7 @@ static int open_regular(const char *path, struct stat *status,
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
+    *status = (struct stat){0};
     if (fd < 0)
         return error_set(err, "%s", strerror(errno));
     if (fstat(fd, status) == 0 && S_ISREG(status->st_mode))

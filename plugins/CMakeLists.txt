@@ -1,3 +1,3 @@
 foreach(plugin mpi io network energy)
-    hpcprof_subdirectory(${plugin})
+    add_subdirectory(${plugin})
 endforeach()

@@ -1,5 +1,5 @@
 if(HAVE_CMOCKA)
     add_subdirectory(unit)
 endif()
-hpcprof_subdirectory(bench)
-hpcprof_subdirectory(fuzz)
+add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -27,12 +27,6 @@ if(HPCPROF_SANITIZE)
     add_link_options(-fsanitize=${HPCPROF_SANITIZE})
 endif()
 
-function(hpcprof_subdirectory name)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
-        add_subdirectory(${name})
-    endif()
-endfunction()
-
 # hpcprof_library(NAME FOLDER [DEPENDENCY...]): a static library of the C files
 # in FOLDER, but for main.c.
 function(hpcprof_library name folder)

@@ -14,14 +14,14 @@
 static const struct row {
     const char *counter;
     const char *unit;
-    int column;       /* in INTERFACES */
     const char *file; /* among a port's counters */
     unsigned scale;   /* of that file: data is counted in words of four bytes */
+    int column;       /* in INTERFACES */
 } rows[] = {
-    {"rx-bytes", "bytes", 0, "port_rcv_data", 4},
-    {"rx-packets", "count", 1, "port_rcv_packets", 1},
-    {"tx-bytes", "bytes", 8, "port_xmit_data", 4},
-    {"tx-packets", "count", 9, "port_xmit_packets", 1},
+    {"rx-bytes", "bytes", "port_rcv_data", 4, 0},
+    {"rx-packets", "count", "port_rcv_packets", 1, 1},
+    {"tx-bytes", "bytes", "port_xmit_data", 4, 8},
+    {"tx-packets", "count", "port_xmit_packets", 1, 9},
 };
 
 #define COLUMNS 10

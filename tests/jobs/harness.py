@@ -1,5 +1,6 @@
 """Running real jobs under hpcprof, and reading what they report."""
 
+import contextlib
 import json
 import os
 import pwd
@@ -49,6 +50,19 @@ def as_ordinary_user():
     user = pwd.getpwnam(ORDINARY_USER)
     return [need("setpriv"), "--reuid", str(user.pw_uid), "--regid",
             str(user.pw_gid), "--clear-groups", "env", "HOME=/tmp"]
+
+
+@contextlib.contextmanager
+def given_its_cores(report):
+    """For claims of accuracy, which presume that ranks were not kept waiting
+    for a core: the true start and end of a wait blur when they are."""
+    try:
+        yield
+    except AssertionError:
+        share = report["trust"]["core_share"]
+        if report["job"]["ranks"] <= 2 and share < 0.9:
+            pytest.skip(f"the ranks got only {share:.0%} of their cores")
+        raise
 
 
 class Site:

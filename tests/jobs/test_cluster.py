@@ -131,7 +131,7 @@ def test_a_requeued_job(site, cluster):
     job = Batch(site, cluster, """srun hpcprof sh -c \
         'echo ready; [ "$SLURM_RESTART_COUNT" ] || sleep 60'""", "--requeue")
     job.await_ready(RANKS)
-    until(lambda: len(list(site.directory.glob("*/*.journal"))) == 3)
+    until(lambda: len(list(site.directory.glob("hpcprof-*/*.journal"))) == 3)
     job.slurm("scontrol", "requeue", job.id)
     # Slurm holds it back until the first run's credential has expired.
     until(lambda: job.text(".status").endswith("0\n"), timeout=240)
@@ -180,7 +180,7 @@ def test_the_template_and_the_report_after_it(site, cluster):
 def test_the_epilog_finishes_a_killed_jobs_result(site, cluster):
     job, recipes, _ = submit_recipe(site, cluster, "sleep", "60")
     folder = site.directory / "profiles" / job
-    until(lambda: len(list(folder.glob("*/*.journal"))) == 2)
+    until(lambda: len(list(folder.glob("hpcprof-*/*.journal"))) == 2)
     site.run(*cluster.head, "scancel", "--signal=KILL", f"{job}.0")
     [result] = folder.glob("hpcprof-*")
     until(lambda: not site.run(*cluster.head, "squeue", "-hj", job).stdout)

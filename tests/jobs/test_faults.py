@@ -17,7 +17,7 @@ WAITER = ["sh", "-c",
 def start_waiters(site, *options):
     job = site.start(*mpirun(2, "mpich"), site.hpcprof, *options, *WAITER)
     assert [read_line(job), read_line(job)] == ["ready"] * 2
-    until(lambda: list(site.directory.glob("*/*.journal")))
+    until(lambda: list(site.directory.glob("hpcprof-*/*.journal")))
     return job
 
 

@@ -59,8 +59,9 @@ def test_no_thread_outlives_its_rank(sleeper):
 
 
 def test_no_frame_is_the_probes(sleeper):
+    # Below clone and start_thread, which a stripped glibc does not name.
     assert {stack[2] for stack in sleeper.folded
-            if stack[1:2] == ("start_thread",)} >= {"hold_up", "compete"}
+            if len(stack) > 2} >= {"hold_up", "compete"}
     assert not any("probe" in function["module"]
                    for function in sleeper.report["functions"]
                    if function["module"])

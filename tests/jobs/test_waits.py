@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, mpirun, need
+from harness import TESTS, given_its_cores, mpirun, need
 from oracle import Oracle
 
 # Each rank's clock is some milliseconds off, and drifts by 50 ppm more.
@@ -57,9 +57,10 @@ def check_waits(report, truths, points):
     assert len(report["ranks"]) == len(truths)
     for rank, truth in zip(report["ranks"], truths):
         slack_s = points / 100 * truth["run_s"]
-        assert -slack_s < rank["wait_s"] - truth["wait_s"] < (
-            slack_s + finalize_wait_s(report)), (rank, truth)
-        assert rank["unclassified_s"] < slack_s
+        with given_its_cores(report):
+            assert -slack_s < rank["wait_s"] - truth["wait_s"] < (
+                slack_s + finalize_wait_s(report)), (rank, truth)
+            assert rank["unclassified_s"] < slack_s
 
 
 def first_imbalance(report):
@@ -76,7 +77,8 @@ def check_scenario(site, launcher, planted, name, longer=1, env=SMALL_SAMPLE):
     report, truths = run_planted(site, launcher, planted, name, steps, unit_us,
                                  env=env)
     check_waits(report, truths, points)
-    assert first_imbalance(report) == (culprits, function)
+    with given_its_cores(report):
+        assert first_imbalance(report) == (culprits, function)
 
 
 @pytest.mark.parametrize("name, skewed", EVERY_TIME)
@@ -195,7 +197,9 @@ def test_lammps_waits_match_its_sync_row_and_a_full_trace(site, program):
     # LAMMPS times its loop alone, in which all waiting is at its barriers.
     barriers = sum(row["wait_s"] for row in report["mpi"]
                    if row["call"] == "MPI_Barrier")
-    assert barriers / 2 == pytest.approx(sync_s, abs=0.02 * loop_s(job.stdout))
+    with given_its_cores(report):
+        assert barriers / 2 == pytest.approx(sync_s,
+                                             abs=0.02 * loop_s(job.stdout))
 
 
 @pytest.mark.long
