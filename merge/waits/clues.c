@@ -37,6 +37,7 @@ static void add_clue(struct gathering *gathering, uint32_t a, double a_time,
     clue->time = a < b ? a_time : b_time;
     clue->value = a < b ? b_time - a_time : a_time - b_time;
     clue->kind = together ? CLUE_ABOUT : a < b ? CLUE_AT_MOST : CLUE_AT_LEAST;
+    clue->leans_high = a < b;
 }
 
 static bool was_blocked(const struct side *side)
@@ -93,7 +94,11 @@ static void gather_synchronised(uint32_t home, uint32_t other,
 
     add_clue(gathering, home, a.last_post, other, b.first_end, false);
     add_clue(gathering, other, b.last_post, home, a.first_end, false);
-    add_clue(gathering, home, a.first_end, other, b.first_end, true);
+    /* The shorter call came last, and released the other. */
+    if (a.first_end - a.last_post < b.first_end - b.last_post)
+        add_clue(gathering, home, a.first_end, other, b.first_end, true);
+    else
+        add_clue(gathering, other, b.first_end, home, a.first_end, true);
 }
 
 /* Fences, and barriers that do not block or that join two groups. */

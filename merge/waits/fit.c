@@ -17,6 +17,7 @@
 #define NARROW_NS 20e3
 #define BISECTIONS 32
 #define CLUES_FOR_DRIFT 8
+#define CLUES_EACH_WAY 16
 /* Clocks wander, so a long stretch with clues to spare is fitted in halves. */
 #define STRAIGHT_NS 60e9
 #define CLUES_TO_SPARE 256
@@ -119,6 +120,19 @@ static double likely_drift(const struct fit *fit)
     return clamp(median(values, half), -MOST_DRIFT, MOST_DRIFT);
 }
 
+/* Whether each clock's ranks often waited for the other's. Both bounds are then
+ * tight, and the latency, by which every likely clue is off, cancels between
+ * them.
+ */
+static bool is_two_way(const struct fit *fit)
+{
+    size_t counts[] = {0, 0};
+
+    for (size_t i = 0; i < fit->count; i++)
+        counts[fit->clues[i].leans_high] += fit->clues[i].kind == CLUE_ABOUT;
+    return counts[0] >= CLUES_EACH_WAY && counts[1] >= CLUES_EACH_WAY;
+}
+
 /* Place the line by the likely clues, or failing those by the bounds. */
 static bool place(const struct fit *fit, struct piece *piece)
 {
@@ -129,7 +143,8 @@ static bool place(const struct fit *fit, struct piece *piece)
     for (size_t i = 0; i < fit->count; i++)
         if (fit->clues[i].kind == CLUE_ABOUT)
             offsets[count++] = offset_of(fit, &fit->clues[i], piece->drift);
-    if (count == 0 || width(corridor) < 0) {
+    if (count == 0 || width(corridor) < 0 ||
+        (width(corridor) < NARROW_NS && is_two_way(fit))) {
         piece->offset = (corridor.low + corridor.high) / 2;
         piece->error = fabs(width(corridor)) / 2;
         return isfinite(piece->error);

@@ -2,6 +2,7 @@
 #ifndef HPCPROF_WAITS_FIT_H
 #define HPCPROF_WAITS_FIT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/base/array.h"
@@ -18,6 +19,8 @@ struct clue {
     double time;
     double value;
     enum clue_kind kind;
+    bool leans_high; /* of a likely one: latency makes it too high, not too low
+                      */
 };
 
 /* The difference from 'from' until the next piece's 'from'. */
