@@ -74,6 +74,6 @@ const struct command_row command_rows[COMMAND_COUNT] = {
             .help = "say what works here, what does not, and the fix for each",
             .description = "Tries each way of measuring as the present user. "
                            "Run it on a compute node: a login node may differ.",
-            .status = "0, or 2 for bad usage.",
+            .status = "0; 1 if no report could be given here; 2 for bad usage.",
         },
 };

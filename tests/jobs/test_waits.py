@@ -25,7 +25,8 @@ SCENARIOS = {
     "anysource": (2, 8000, 30, 2, [1], "extra_work"),
     "neighbours": (8, 600, 400, 3, [1], "extra_work"),
     "tags": (2, 8000, 40, 3, [1], "extra_work"),
-    "polite": (2, 200, 1000, 2, [1], "extra_work"),
+    # It sleeps between polls, and the time to wake blurs the clocks' offset.
+    "polite": (2, 200, 1000, 3, [1], "extra_work"),
 }
 FURTHER = ["testall", "probing", "receiver", "persistent", "broadcast",
            "reduce", "intercomm", "fence"]
