@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/shipping/closing.h"
 #include "common/shipping/helper.h"
+#include "common/shipping/say.h"
 
 #define START_PATIENCE_NS (10 * NS_PER_S)
 /* The agent keeps its own deadlines; these leave it time to say so. */
@@ -144,14 +144,8 @@ static void warn(const struct agent *agent, const struct error *err)
     const struct brief *brief = &agent->brief;
 
     /* What fails on one rank mostly fails on all. */
-    if (!agent->shipped && brief->identity.rank > 0)
-        return;
-    if (brief->seat.directory[0])
-        say("warning: %s; for what was stored, run: " HPCPROF_COMMAND
-            " report %s",
-            err->text, brief->seat.directory);
-    else
-        say("warning: %s, so there is no report", err->text);
+    if (agent->shipped || brief->identity.rank == 0)
+        say_no_summary(err->text, brief->seat.directory);
 }
 
 /* After Ctrl-C, srun and Hydra kill within milliseconds whatever is left, and

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "common/shipping/helper.h"
-#include "launcher/refusal.h"
 
 void application_init(struct application *application)
 {

@@ -4,23 +4,17 @@
 #include <unistd.h>
 
 #include "common/base/install.h"
-#include "common/shipping/closing.h"
+#include "common/shipping/say.h"
 #include "launcher/mistakes.h"
 #include "launcher/program.h"
 #include "launcher/record.h"
 #include "launcher/refusal.h"
 
-#define EXIT_BAD_INPUT 2
-
 static int hand_over(const char *part, char **argv, int failure)
 {
-    char path[PATH_MAX];
     struct error err;
 
-    if (install_find(part, path, &err) == 0) {
-        execv(path, argv);
-        error_errno(&err, "cannot execute %s", path);
-    }
+    install_execute(part, argv, &err);
     say("%s", err.text);
     return failure;
 }

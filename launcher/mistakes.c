@@ -142,8 +142,9 @@ int mistakes_check(const struct options *options, char *const *argv,
     const char *program;
 
     if (options->operands.list.count == 0)
-        return error_set(err, "no program to run; try 'mpirun -n 4 "
-                              "" HPCPROF_COMMAND " ./app', or see --help");
+        return error_set(err,
+                         "no program to run; try 'mpirun -n 4 " HPCPROF_COMMAND
+                         " ./app', or see --help");
     program = options->operands.list.items[0];
     if (is_launcher(program) && !options->allow_launcher)
         return correct_order(options, argv, err);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/shipping/closing.h"
 #include "common/shipping/helper.h"
+#include "common/shipping/say.h"
 #include "launcher/agent.h"
 #include "launcher/application.h"
 #include "launcher/program.h"

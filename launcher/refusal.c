@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 #include "common/base/hash.h"
-#include "common/shipping/closing.h"
 #include "common/shipping/local.h"
+#include "common/shipping/say.h"
 #include "common/shipping/wait.h"
 
 #define HEAD_START_NS (200 * NS_PER_MS)

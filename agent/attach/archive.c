@@ -12,6 +12,7 @@
 #include "common/shipping/protocol.h"
 #include "common/shipping/result.h"
 #include "common/shipping/roster.h"
+#include "common/shipping/say.h"
 
 struct archive {
     const struct options *options;

@@ -4,9 +4,7 @@
 #include "agent/attach/doctor.h"
 #include "agent/attach/list.h"
 #include "agent/attach/vigil.h"
-#include "common/shipping/closing.h"
-
-#define EXIT_BAD_INPUT 2
+#include "common/shipping/say.h"
 
 static int inform(const struct options *options)
 {
@@ -29,7 +27,7 @@ int main(int argc, char **argv)
 {
     struct options options;
     struct error err;
-    int status = EXIT_REFUSED;
+    int status = EXIT_USAGE;
 
     if (options_parse(&options, argc, argv, &err) < 0)
         say("%s", err.text);

@@ -6,7 +6,7 @@
 
 #include "agent/counters/source.h"
 #include "common/base/file.h"
-#include "common/shipping/wait.h"
+#include "common/shipping/protocol.h"
 
 #define LIFE_CHECK_NS (100 * NS_PER_MS)
 
@@ -61,16 +61,12 @@ int process_find(struct process *process, const char *id, struct error *err)
 void process_start(struct process *process, const struct options *options,
                    uint32_t rank)
 {
-    const struct ranklist *chosen = &options->sample_ranks;
-
-    process->target = (struct target){
-        .options = options,
-        .pid = process->stranger.pid,
-        .sampled = !options->stat &&
-                   (chosen->ranges.count == 0 || ranklist_has(chosen, rank)),
-        .why_not_preloaded = "it was attached to",
-        .rank = rank,
-        .measure_from_ns = clock_now_ns()};
+    process->target = (struct target){.options = options,
+                                      .pid = process->stranger.pid,
+                                      .sampled = rank_is_sampled(options, rank),
+                                      .why_not_preloaded = "it was attached to",
+                                      .rank = rank,
+                                      .measure_from_ns = clock_now_ns()};
     process->states[0] = counters_attach(&process->target, &process->warnings);
     process->states[1] =
         source_sampling.create(&process->target, &process->warnings);

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "agent/attach/archive.h"
-#include "common/shipping/closing.h"
 #include "common/shipping/journal.h"
+#include "common/shipping/say.h"
 #include "common/shipping/wait.h"
 
 #define FIRST_CHECKPOINT_NS (500 * NS_PER_MS)
@@ -85,7 +85,7 @@ static int start_command(struct vigil *vigil, struct error *err)
     posix_spawnattr_destroy(&attr);
     if (code == 0)
         return 0;
-    vigil->status = code == ENOENT ? 127 : 126;
+    vigil->status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     return error_set(err, "cannot run '%s': %s", words[0], strerror(code));
 }
 
@@ -139,7 +139,7 @@ int vigil_keep(const struct options *options)
     struct vigil vigil = {.options = *options,
                           .subject = options->whole_node ? &subject_node
                                                          : &subject_processes,
-                          .status = EXIT_REFUSED};
+                          .status = EXIT_USAGE};
     struct error err = {.text = "out of memory"};
     struct archive *archive = NULL;
 
@@ -156,7 +156,7 @@ int vigil_keep(const struct options *options)
     if (vigil.command)
         kill(vigil.command, SIGTERM);
     if (archive && archive_close(archive) < 0 && vigil.status == 0)
-        vigil.status = EXIT_REFUSED;
+        vigil.status = EXIT_USAGE;
     archive_destroy(archive);
     vigil.subject->destroy(vigil.state);
     events_clear(&vigil.events);

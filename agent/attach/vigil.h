@@ -4,8 +4,6 @@
 
 #include "common/options/options.h"
 
-#define EXIT_REFUSED 125
-
 /* Returns the exit status: that of the command, if one set the duration. */
 int vigil_keep(const struct options *options);
 

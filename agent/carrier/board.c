@@ -10,7 +10,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/shipping/helper.h"
 #include "common/shipping/wait.h"
 
 /* PMIX_TIMEOUT bounds nothing reliably, so an answer may come after its asker

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "agent/carrier/board.h"
-#include "common/shipping/helper.h"
 #include "common/shipping/journal.h"
 #include "common/shipping/wait.h"
 

@@ -12,10 +12,9 @@
 #include "common/base/file.h"
 #include "common/base/install.h"
 #include "common/shipping/carry.h"
-#include "common/shipping/closing.h"
 #include "common/shipping/protocol.h"
+#include "common/shipping/say.h"
 
-#define EXIT_BAD_INPUT 2
 /* No job is held here, so 'merge' waits this many times longer. */
 #define MERGE_PATIENCE 4
 
@@ -108,8 +107,7 @@ static int gather_results(const struct options *options,
     if (board_open(&err) < 0) {
         if (identity->rank == 0)
             say("warning: %s, so only the journals that the first node sees "
-                "are "
-                "merged; use 'srun --mpi=pmix' or Open MPI's mpirun",
+                "are merged; use 'srun --mpi=pmix' or Open MPI's mpirun",
                 err.text);
         return 0;
     }
@@ -124,7 +122,6 @@ static int merge(int argc, char **argv)
 {
     struct identity identity;
     struct options options;
-    char path[PATH_MAX];
     struct error err;
     int status = options_parse(&options, argc, argv, &err);
 
@@ -140,10 +137,7 @@ static int merge(int argc, char **argv)
         return status < 0 ? EXIT_BAD_INPUT : EXIT_SUCCESS;
     /* Open MPI gives each rank a terminal, wherever the output then goes. */
     setenv("NO_COLOR", "1", 0);
-    if (install_find("hpcprof-merge", path, &err) == 0) {
-        execv(path, argv);
-        error_errno(&err, "cannot execute %s", path);
-    }
+    install_execute("hpcprof-merge", argv, &err);
     say("%s", err.text);
     return EXIT_BAD_INPUT;
 }

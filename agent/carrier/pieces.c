@@ -10,7 +10,6 @@
 
 #include "common/base/clock.h"
 #include "common/model/profile.h"
-#include "common/shipping/helper.h"
 
 #define JOURNALS "*" JOURNAL_SUFFIX
 

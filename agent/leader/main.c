@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "agent/leader/leader.h"
-#include "common/shipping/closing.h"
 #include "common/shipping/local.h"
+#include "common/shipping/say.h"
 
 /* Ranks that end close together share one write of the journal. */
 #define LEAVER_PATIENCE_NS (250 * NS_PER_MS)

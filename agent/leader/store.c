@@ -8,7 +8,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/shipping/helper.h"
 #include "common/shipping/journal.h"
 #include "common/shipping/names.h"
 #include "common/shipping/result.h"

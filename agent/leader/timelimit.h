@@ -2,7 +2,7 @@
 #ifndef HPCPROF_LEADER_TIMELIMIT_H
 #define HPCPROF_LEADER_TIMELIMIT_H
 
-#include <stdint.h>
+#include "common/codec/schema.h"
 
 /* These return an instant of the wall clock in nanoseconds, or UNMEASURED. */
 

@@ -9,6 +9,7 @@
 #include "common/shipping/closing.h"
 #include "common/shipping/journal.h"
 #include "common/shipping/roster.h"
+#include "common/shipping/say.h"
 
 /* NULL unless it has all that this node knows. */
 static const char *stored_in(const struct duty_call *call)

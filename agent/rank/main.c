@@ -6,7 +6,7 @@
 
 #include "agent/events/events.h"
 #include "agent/rank/session.h"
-#include "common/shipping/closing.h"
+#include "common/shipping/say.h"
 
 static int read_brief(struct link *launcher, struct brief *brief)
 {

@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #include "agent/rank/duty.h"
-#include "common/shipping/closing.h"
-#include "common/shipping/helper.h"
 #include "common/shipping/journal.h"
+#include "common/shipping/say.h"
 
 /* How much later than this rank another may still join. Once MPI_Init has
  * returned, all of them have started.
@@ -262,26 +261,14 @@ static void await_verdict(struct session *session)
     }
 }
 
-static void warn_unjudged(const struct session *session)
-{
-    const char *directory = session->uplink.hello.seat.directory;
-
-    if (session->brief->identity.local_rank > 0)
-        return;
-    if (directory[0])
-        say("warning: %s; for what was stored, run: " HPCPROF_COMMAND
-            " report %s",
-            session->uplink.failure.text, directory);
-    else
-        say("warning: %s, so there is no report", session->uplink.failure.text);
-}
-
 static void finish(struct session *session)
 {
     await_verdict(session);
     link_send(session->launcher, TO_LAUNCHER_SHIPPED, NULL, 0);
     if (!session->judged) {
-        warn_unjudged(session);
+        if (session->brief->identity.local_rank == 0)
+            say_no_summary(session->uplink.failure.text,
+                           session->uplink.hello.seat.directory);
         uplink_close(&session->uplink, false);
         return;
     }

@@ -38,3 +38,13 @@ int install_find(const char *part, char path[PATH_MAX], struct error *err)
         return error_errno(err, "the installation lacks %s", path);
     return 0;
 }
+
+int install_execute(const char *part, char *const *argv, struct error *err)
+{
+    char path[PATH_MAX];
+
+    if (install_find(part, path, err) < 0)
+        return -1;
+    execv(path, argv);
+    return error_errno(err, "cannot execute %s", path);
+}

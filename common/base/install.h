@@ -15,4 +15,7 @@
  */
 int install_find(const char *part, char path[PATH_MAX], struct error *err);
 
+/* Become the program 'part'. Returns only on failure. */
+int install_execute(const char *part, char *const *argv, struct error *err);
+
 #endif

@@ -7,15 +7,12 @@
 #ifndef HPCPROF_CODEC_H
 #define HPCPROF_CODEC_H
 
+#include "common/base/bytes.h"
 #include "common/base/error.h"
 #include "common/codec/schema.h"
 
 /* The most memory that one decoded object may take. */
 #define CODEC_MAX_DECODED_BYTES ((size_t)1 << 30)
-
-struct bytes {
-    ARRAY(uint8_t) data;
-};
 
 /* Append the encoding of 'object' to 'out'. -1 if memory ran out. */
 int codec_encode(const struct schema *schema, const void *object,

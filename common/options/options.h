@@ -11,6 +11,14 @@
 
 #include "common/base/ranklist.h"
 
+/* When recording, as env's. */
+#define EXIT_USAGE 125
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+
+/* For the other commands. */
+#define EXIT_BAD_INPUT 2
+
 enum command {
     COMMAND_RECORD,
     COMMAND_REPORT,

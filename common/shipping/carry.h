@@ -5,7 +5,7 @@
 #ifndef HPCPROF_CARRY_H
 #define HPCPROF_CARRY_H
 
-#include "common/codec/codec.h"
+#include "common/base/bytes.h"
 #include "common/shipping/identity.h"
 
 #define CARRY_FLAG "--carry"
@@ -14,8 +14,8 @@ struct cargo {
     const char *directory; /* NULL if nothing is stored */
     struct bytes *blocks;  /* what is not in its journals */
     const char *ranks;     /* the list of those that the two cover */
-    int64_t
-        deadline_ns; /* part of the time until then is left for the merger */
+    /* Part of the time until then is left for the merger. */
+    int64_t deadline_ns;
 };
 
 /* Rank 0 gets the others' journals into its directory, or else its blocks, and

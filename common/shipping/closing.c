@@ -1,30 +1,12 @@
 /* closing.c - running the merger at a job's end, under a deadline. */
 #include "common/shipping/closing.h"
 
-#include <stdarg.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "common/base/file.h"
 #include "common/shipping/helper.h"
+#include "common/shipping/say.h"
 
 #define MERGER_BYTES (INT64_C(4) << 30)
-
-void say(const char *format, ...)
-{
-    char line[2 * PATH_MAX] = HPCPROF_COMMAND ": ";
-    size_t length = strlen(line);
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(line + length, sizeof(line) - length, format, args);
-    va_end(args);
-    for (length = 0; line[length]; length++)
-        if ((unsigned char)line[length] < ' ')
-            line[length] = '?';
-    line[length] = '\n';
-    file_write_all(STDERR_FILENO, line, length + 1);
-}
 
 /* The merger must fail by itself before the job is blamed for its memory. */
 static size_t memory_cap_bytes(int64_t limit_bytes)
@@ -58,10 +40,6 @@ int closing_merge(const struct closing *closing)
         return 0;
     if (status > 0)
         error_set(&err, "%s failed", merger.part);
-    if (closing->directory)
-        say("warning: %s; for the report, run: " HPCPROF_COMMAND " report %s",
-            err.text, closing->directory);
-    else
-        say("warning: %s, and nothing was stored", err.text);
+    say_no_summary(err.text, closing->directory);
     return -1;
 }

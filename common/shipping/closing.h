@@ -2,7 +2,9 @@
 #ifndef HPCPROF_CLOSING_H
 #define HPCPROF_CLOSING_H
 
-#include "common/codec/codec.h"
+#include <stdbool.h>
+
+#include "common/base/bytes.h"
 
 struct closing {
     const char *directory;      /* NULL if nothing is stored */
@@ -16,8 +18,5 @@ struct closing {
  * the command that does so later, and return -1.
  */
 int closing_merge(const struct closing *closing);
-
-/* Print "hpcprof: ..." to standard error, as one line in one write. */
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "common/base/install.h"
+#include "common/options/options.h"
 #include "common/shipping/wait.h"
 
 #ifndef SYS_close_range
@@ -24,20 +25,6 @@
 #endif
 
 #define REAP_PATIENCE_NS (500 * NS_PER_MS)
-#define CANNOT_EXECUTE 126
-
-int bytes_add(struct bytes *bytes, const void *data, size_t size)
-{
-    uint8_t *room;
-
-    if (size == 0)
-        return 0;
-    room = ARRAY_GROW(&bytes->data, size);
-    if (!room)
-        return -1;
-    memcpy(room, data, size);
-    return 0;
-}
 
 void helper_each_fd(int first, void (*visit)(int fd))
 {
@@ -76,7 +63,7 @@ static void arrange_fds(const int *wanted)
             fcntl(wanted[i] < 0 ? null : wanted[i], F_DUPFD, HELPER_FDS);
     for (int i = 0; i < HELPER_FDS; i++)
         if (copies[i] < 0 || dup2(copies[i], i) < 0)
-            _exit(CANNOT_EXECUTE);
+            _exit(EXIT_CANNOT_EXECUTE);
     helper_close_from(HELPER_FDS);
 }
 
@@ -128,11 +115,11 @@ pid_t helper_start(const struct helper *helper, struct error *err)
     if (helper->outlives)
         setpgid(0, 0);
     else if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
-        _exit(CANNOT_EXECUTE);
+        _exit(EXIT_CANNOT_EXECUTE);
     set_limits(helper);
     arrange_fds(helper->fds);
     execv(path, helper->argv);
-    _exit(CANNOT_EXECUTE);
+    _exit(EXIT_CANNOT_EXECUTE);
 }
 
 static bool reap(pid_t pid, int *status, int64_t deadline_ns)

@@ -10,7 +10,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/codec/codec.h"
+#include "common/base/bytes.h"
+#include "common/base/error.h"
 
 #define HELPER_FDS 5
 
@@ -44,8 +45,5 @@ void helper_close_from(int first);
 
 /* Kill a child and reap it, unless it is stuck in the kernel. */
 void helper_kill(pid_t pid);
-
-/* Append to 'bytes'. Returns -1 if memory ran out. */
-int bytes_add(struct bytes *bytes, const void *data, size_t size);
 
 #endif

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/shipping/helper.h"
 #include "common/shipping/wait.h"
 
 struct header {

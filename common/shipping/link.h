@@ -3,8 +3,9 @@
 #define HPCPROF_LINK_H
 
 #include <poll.h>
+#include <stdbool.h>
 
-#include "common/codec/codec.h"
+#include "common/base/bytes.h"
 
 /* Set 'fd', and zero the rest. */
 struct link {

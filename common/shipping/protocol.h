@@ -76,8 +76,8 @@ struct brief {
     struct identity identity;
     pid_t pid;
     int64_t measure_from_ns;
-    bool
-        is_task; /* the launcher started hpcprof itself, not through a script */
+    /* The launcher started hpcprof itself, and not through a script. */
+    bool is_task;
     bool preloaded;
     char not_preloaded_code[32]; /* of a warning; empty if it was asked for */
     char why_not_preloaded[400];

@@ -10,7 +10,6 @@
 
 #include "common/base/file.h"
 #include "common/base/ranklist.h"
-#include "common/shipping/helper.h"
 
 /* Whoever removes this file closes the result. */
 #define TOKEN "%s/.open"

@@ -7,7 +7,9 @@
 #ifndef HPCPROF_ROSTER_H
 #define HPCPROF_ROSTER_H
 
-#include "common/codec/codec.h"
+#include <stdbool.h>
+
+#include "common/base/bytes.h"
 
 enum presence {
     PRESENCE_UNSEEN = 0,
