@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/shipping/helper.h"
+#include "launcher/core.h"
 
 void application_init(struct application *application)
 {
@@ -122,6 +123,7 @@ bool application_ended(const struct application *application,
         outcome->exit_code = info.si_status;
     else
         outcome->signal = info.si_status;
+    outcome->dumped_core = info.si_code == CLD_DUMPED;
     return true;
 }
 
@@ -144,7 +146,8 @@ int application_mirror(const struct application *application,
     if (!outcome->signal)
         return outcome->exit_code;
     /* The launcher's core must not replace the application's. */
-    prctl(PR_SET_DUMPABLE, 0);
+    if (!outcome->dumped_core || core_arrange_decoy() < 0)
+        prctl(PR_SET_DUMPABLE, 0);
     raise_unblocked(outcome->signal);
     return 128 + outcome->signal;
 }

@@ -94,6 +94,7 @@ struct outcome {
     int64_t at_ns;
     int exit_code;
     int signal; /* 0 if it exited */
+    bool dumped_core;
     struct rusage rusage;
 };
 
