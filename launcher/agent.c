@@ -93,10 +93,16 @@ void agent_tell_started(struct agent *agent, const struct start *start)
     link_send(&agent->link, TO_AGENT_STARTED, start, sizeof(*start));
 }
 
-bool asks_to_end(int signal_number)
+/* A terminal's signals mean nothing under nohup or in a script's background. */
+static bool asks_to_end(int signal_number)
 {
-    return signal_number == SIGTERM || signal_number == SIGINT ||
-           signal_number == SIGHUP || signal_number == SIGQUIT;
+    struct sigaction action;
+
+    if (signal_number != SIGINT && signal_number != SIGHUP &&
+        signal_number != SIGQUIT)
+        return signal_number == SIGTERM;
+    return sigaction(signal_number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_IGN;
 }
 
 void agent_tell_signal(struct agent *agent, int signal_number)

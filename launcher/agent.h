@@ -40,7 +40,4 @@ void agent_finish(struct agent *agent, const struct outcome *outcome,
 
 void agent_stop(struct agent *agent);
 
-/* Whether the signal asks a job to end. */
-bool asks_to_end(int signal_number);
-
 #endif

@@ -14,6 +14,7 @@
 #include "launcher/relay.h"
 
 #define TOGETHER_NS (300 * NS_PER_MS)
+#define SUMMARY_NS (500 * NS_PER_MS)
 
 struct run {
     char *const *words;
@@ -108,6 +109,23 @@ static void leave_together(const struct outcome *outcome)
     _exit(0);
 }
 
+static void time_the_exit(const struct agent *agent,
+                          const struct outcome *outcome)
+{
+    const struct identity *identity = &agent->brief.identity;
+
+    if (!outcome->signal || outcome->signal != agent->told_signal)
+        return;
+    if (outcome->signal == SIGINT && strcmp(identity->launcher, "hydra") == 0)
+        leave_together(outcome);
+    /* Open MPI follows SIGTERM with SIGKILL as soon as one rank has gone, and
+     * another may yet be making the summary.
+     */
+    if (outcome->signal == SIGTERM && identity->local_size > 1 &&
+        strcmp(identity->launcher, "openmpi") == 0)
+        wait_for(outcome->at_ns + SUMMARY_NS - clock_now_ns());
+}
+
 int record(const struct options *options, char **argv)
 {
     struct run run = {.words = (char *const *)options->operands.list.items,
@@ -139,8 +157,6 @@ int record(const struct options *options, char **argv)
     }
     agent_finish(&run.agent, &outcome,
                  closing_span_ns(options, brief->identity.size), run.signal_fd);
-    if (outcome.signal == SIGINT && run.agent.told_signal == SIGINT &&
-        strcmp(brief->identity.launcher, "hydra") == 0)
-        leave_together(&outcome);
+    time_the_exit(&run.agent, &outcome);
     return application_mirror(&run.application, &outcome);
 }

@@ -15,7 +15,6 @@ struct census census_take(const struct bytes *roster, uint32_t size)
         if (census.seen++ == 0)
             census.lowest = rank;
         census.running += presence == PRESENCE_RUNNING;
-        census.crashed += presence == PRESENCE_CRASHED;
         if (rank >= census.size)
             census.size = rank + 1;
     }

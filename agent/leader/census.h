@@ -9,7 +9,6 @@ struct census {
     uint32_t size; /* as far as is known */
     uint32_t seen;
     uint32_t running;
-    uint32_t crashed;
     uint32_t lowest; /* of those seen */
 };
 

@@ -46,20 +46,6 @@ static struct census take_census(struct leader *leader, bool roster_is_fresh)
     return census_take(&leader->roster, leader->identity.size);
 }
 
-static bool is_first_crash(struct leader *leader, const struct client *client,
-                           const struct census *census)
-{
-    uint32_t here = 0;
-
-    ARRAY_EACH (member, &leader->members)
-        here += member->presence == PRESENCE_CRASHED;
-    if (!client->goodbye.crashed || leader->crash_mentioned ||
-        census->crashed > here || census->running == 0)
-        return false;
-    leader->crash_mentioned = true;
-    return true;
-}
-
 static void send_unstored(struct leader *leader, struct client *client)
 {
     warnings_add(&ledger_profile(leader->ledger)->warnings, "not_stored",
@@ -73,15 +59,13 @@ static void send_unstored(struct leader *leader, struct client *client)
 static void dismiss(struct leader *leader, struct client *client,
                     const struct census *census, enum duty duty)
 {
-    struct verdict verdict = {
-        .duty = duty,
-        .stored = leader->stored,
-        .speaks =
-            census_speaks(census, &client->identity, leader->members.count),
-        .first_crash = is_first_crash(leader, client, census),
-        .last_on_node = true,
-        .unseen = census->size - census->seen,
-        .seat = leader->seat};
+    struct verdict verdict = {.duty = duty,
+                              .stored = leader->stored,
+                              .speaks = census_speaks(census, &client->identity,
+                                                      leader->members.count),
+                              .last_on_node = true,
+                              .unseen = census->size - census->seen,
+                              .seat = leader->seat};
 
     client->leaving = false;
     client->dismissed = true;

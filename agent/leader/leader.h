@@ -46,7 +46,6 @@ struct leader {
     struct error failure;         /* if not, why */
     bool unsaved;                 /* the ledger is newer than that */
     bool has_closed;              /* it has given a rank a duty */
-    bool crash_mentioned;
     bool knows_time_limit;
 
     int64_t start_ns;

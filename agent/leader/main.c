@@ -78,8 +78,7 @@ static void hear_goodbye(struct leader *leader, struct client *client)
 
     client->leaving = true;
     if (member)
-        member->presence =
-            client->goodbye.crashed ? PRESENCE_CRASHED : PRESENCE_ENDED;
+        member->presence = PRESENCE_ENDED;
     leader->save_due_ns =
         earlier(leader->save_due_ns, clock_now_ns() + LEAVER_PATIENCE_NS);
     if (client->goodbye.failed)

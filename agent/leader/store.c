@@ -56,15 +56,12 @@ struct store *store_create(const struct options *options,
 
 static int read_roster(struct desk *desk)
 {
-    const struct bytes *roster = &desk->roster;
-
     if (roster_read(desk->result.directory, desk->identity.key, &desk->roster) <
             0 &&
         errno != ENOENT)
         return -1;
-    if (desk->result.has_claim && roster->data.count > 0 &&
-        roster->data.count >= desk->identity.size &&
-        !memchr(roster->data.items, PRESENCE_UNSEEN, roster->data.count))
+    if (desk->result.has_claim &&
+        roster_is_full(&desk->roster, desk->identity.size))
         result_settle(&desk->result, desk->identity.key);
     return 0;
 }

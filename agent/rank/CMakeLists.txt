@@ -1,5 +1,5 @@
 hpcprof_library(rank . shipping source events counters sampling perf_source
-                mpi_source)
+                mpi_source rt)
 
 add_executable(hpcprof-agent main.c)
 target_link_libraries(hpcprof-agent rank)

@@ -2,7 +2,6 @@
 #include "agent/rank/duty.h"
 
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/vfs.h>
 
 #include "common/shipping/carry.h"
@@ -15,16 +14,6 @@
 static const char *stored_in(const struct duty_call *call)
 {
     return call->verdict->stored ? call->verdict->seat.directory : NULL;
-}
-
-/* The job may be killed before any rank can print a summary. */
-static void mention_crash(const struct duty_call *call)
-{
-    if (call->verdict->first_crash && stored_in(call) && !call->options->quiet)
-        say("rank %u died of signal %d (%s); see: " HPCPROF_COMMAND
-            " report %s",
-            call->identity->rank, call->end->signal,
-            strsignal(call->end->signal), stored_in(call));
 }
 
 static void merge(const struct duty_call *call)
@@ -67,8 +56,7 @@ static void explain_absence(const struct duty_call *call)
                 &note.warnings, "ranks_not_seen",
                 "not every rank was started through " HPCPROF_COMMAND
                 ", or the nodes do not share the output directory; then gather "
-                "their journals with 'srun --mpi=pmix " HPCPROF_COMMAND
-                " merge %s' on the same nodes",
+                "their journals with '" GATHER_COMMAND " %s' on the same nodes",
                 stored_in(call));
         profile_encode(&note, BLOCK_PROFILE, call->blocks, NULL);
     }
@@ -136,6 +124,6 @@ void duty_do(const struct duty_call *call)
         carry(call);
         break;
     default:
-        mention_crash(call);
+        break;
     }
 }

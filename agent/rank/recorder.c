@@ -105,6 +105,7 @@ void recorder_told(struct recorder *recorder, int signal_number)
     if (recorder->end.told_signal)
         return;
     recorder->end.told_signal = signal_number;
+    recorder->digest.end.told_signal = signal_number;
     if (!recorder->target.late)
         recorder->end.told_ns = clock_now_ns();
 }
@@ -202,6 +203,7 @@ static int fill(struct recorder *recorder, struct rank *rank)
         .end = rank->end,
         .start_ns = recorder->start.at_ns,
         .mpi_start_ns = rank->mpi.window_start_ns,
+        .mpi_aborted = rank->mpi.aborted,
         .mpi_unfinished = rank->mpi.window_start_ns != UNMEASURED &&
                           rank->mpi.window_end_ns == UNMEASURED};
     if (timeline_copy(&recorder->timeline, &last, rank) < 0)

@@ -36,6 +36,7 @@ struct digest {
     int64_t start_ns;
     int64_t mpi_start_ns; /* may be UNMEASURED */
     bool mpi_unfinished;  /* it has initialised MPI, and not finalised it */
+    bool mpi_aborted;
 };
 
 const struct digest *recorder_digest(const struct recorder *recorder);

@@ -3,11 +3,14 @@
 
 #include <linux/futex.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "agent/rank/duty.h"
+#include "agent/rank/notice.h"
 #include "common/shipping/journal.h"
 #include "common/shipping/say.h"
 
@@ -20,6 +23,8 @@
 
 #define ANSWER_CHECK_NS (250 * NS_PER_MS)
 #define REPEAT_QUIET_NS NS_PER_S
+/* Longer than the launcher allows, so that it is the one to warn. */
+#define OVERTIME_NS (2 * NS_PER_S)
 
 static void send_snapshot(struct session *session)
 {
@@ -30,6 +35,17 @@ static void send_snapshot(struct session *session)
         link_send(&session->uplink.link, TO_LEADER_SNAPSHOT, block.data.items,
                   block.data.count);
     ARRAY_CLEAR(&block.data);
+}
+
+/* Without a launcher, nothing kills the job before its summary. */
+static void give_notice(struct session *session)
+{
+    const struct identity *identity = &session->brief->identity;
+
+    if (!session->noticed && !session->options->quiet &&
+        strcmp(identity->launcher, "none") != 0)
+        session->noticed = notice_give(identity, &session->uplink.hello.seat,
+                                       recorder_digest(session->recorder));
 }
 
 static void flush(struct session *session)
@@ -55,7 +71,6 @@ static void send_goodbye(struct session *session)
 
     send_snapshot(session);
     goodbye->failed = end->signal || end->exit_code || digest->mpi_unfinished;
-    goodbye->crashed = end->signal && !end->told_signal;
     goodbye->used_mpi = digest->mpi_start_ns != UNMEASURED;
     goodbye->may_carry = !goodbye->failed &&
                          session->brief->identity.has_pmix &&
@@ -91,8 +106,10 @@ static void hear_signal(struct session *session, int number)
 {
     int64_t now_ns = clock_now_ns();
 
-    if (number != SIGCONT)
+    if (number != SIGCONT) {
         recorder_told(session->recorder, number);
+        give_notice(session);
+    }
     if (number == session->last_signal &&
         now_ns - session->last_signal_ns < REPEAT_QUIET_NS)
         return;
@@ -131,6 +148,8 @@ static void hear_launcher(struct session *session)
 static void finish_flush(struct session *session, uint32_t number)
 {
     session->flushing = number != session->flush_asked;
+    /* The application is still waiting, in its crash or MPI_Abort. */
+    give_notice(session);
     if (!session->region)
         return;
     atomic_store(&session->region->flush_done, number);
@@ -229,16 +248,34 @@ static void follow_application(struct session *session)
     }
 }
 
+/* The launcher may not be there to kill an agent that a file system holds, and
+ * the job may wait for the agent's standard error to be closed.
+ */
+static void die_at(int64_t at_ns)
+{
+    struct sigevent death = {.sigev_notify = SIGEV_SIGNAL,
+                             .sigev_signo = SIGKILL};
+    struct itimerspec when = {.it_value = clock_timespec(at_ns)};
+    timer_t timer;
+
+    if (timer_create(CLOCK_MONOTONIC, &death, &timer) == 0)
+        timer_settime(timer, TIMER_ABSTIME, &when, NULL);
+}
+
 /* The launcher was killed, and the application with it. The agent is outside
  * their process group, and so can often still save the last moments.
  */
 static void ship_remains(struct session *session)
 {
-    close(STDERR_FILENO);
+    int64_t deadline_ns = clock_now_ns() + FAILURE_HOLD_NS;
+
+    die_at(deadline_ns);
     recorder_cut_off(session->recorder);
     uplink_check(&session->uplink);
     flush(session);
-    link_drain(&session->uplink.link, clock_now_ns() + FAILURE_HOLD_NS);
+    give_notice(session);
+    close(STDERR_FILENO);
+    link_drain(&session->uplink.link, deadline_ns);
 }
 
 static void await_verdict(struct session *session)
@@ -263,7 +300,10 @@ static void await_verdict(struct session *session)
 
 static void finish(struct session *session)
 {
+    die_at(session->ended_ns + span_ns(session) + OVERTIME_NS);
     await_verdict(session);
+    if (session->verdict.stored)
+        give_notice(session);
     link_send(session->launcher, TO_LAUNCHER_SHIPPED, NULL, 0);
     if (!session->judged) {
         if (session->brief->identity.local_rank == 0)

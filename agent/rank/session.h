@@ -19,6 +19,7 @@ struct session {
     bool ended;
     bool judged;
     bool leaderless;
+    bool noticed; /* the user has been told where the result is */
     int64_t ended_ns;
     int64_t check_due_ns; /* while the leader owes an answer */
     int last_signal;

@@ -106,8 +106,7 @@ struct hello {
 };
 
 struct goodbye {
-    bool failed;  /* the launcher may be waiting for this exit to end the job */
-    bool crashed; /* it died of a signal, without having been told to end */
+    bool failed; /* the launcher may be waiting for this exit to end the job */
     bool used_mpi;
     bool may_carry;         /* using PMIx now cannot upset a later MPI_Init */
     int64_t all_started_ns; /* by when every profiled rank will have joined */
@@ -126,7 +125,6 @@ struct verdict {
     uint32_t duty;
     bool stored; /* the directory has all that the node knows */
     bool speaks; /* with ranks missing: this part reports for the whole job */
-    bool first_crash;
     bool last_on_node;
     uint32_t unseen;
     char ranks[2048]; /* the list of those in this part; empty if too long */

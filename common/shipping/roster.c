@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
+#include <string.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -14,6 +15,8 @@
 /* Whoever removes this file closes the result. */
 #define TOKEN "%s/.open"
 #define ROSTER "%s/.roster-%016" PRIx64
+/* A link to the roster, which cannot be made twice, nor once that is gone. */
+#define FLOOR ROSTER ".said"
 
 static int open_roster(const char *directory, uint64_t key, int flags)
 {
@@ -115,6 +118,24 @@ int roster_read(const char *directory, uint64_t key, struct bytes *presences)
     return finish(fd, got < 0);
 }
 
+bool roster_is_full(const struct bytes *presences, uint32_t size)
+{
+    size_t count = presences->data.count;
+
+    return count > 0 && count >= size &&
+           !memchr(presences->data.items, PRESENCE_UNSEEN, count);
+}
+
+bool roster_take_floor(const char *directory, uint64_t key)
+{
+    char roster[PATH_MAX];
+    char taken[PATH_MAX];
+
+    snprintf(roster, sizeof(roster), ROSTER, directory, key);
+    snprintf(taken, sizeof(taken), FLOOR, directory, key);
+    return link(roster, taken) == 0 || (errno != EEXIST && errno != ENOENT);
+}
+
 bool roster_elect(const char *directory)
 {
     char path[PATH_MAX];
@@ -129,5 +150,7 @@ void roster_remove(const char *directory, uint64_t key)
 
     roster_elect(directory);
     snprintf(path, sizeof(path), ROSTER, directory, key);
+    unlink(path);
+    snprintf(path, sizeof(path), FLOOR, directory, key);
     unlink(path);
 }

@@ -15,7 +15,6 @@ enum presence {
     PRESENCE_UNSEEN = 0,
     PRESENCE_RUNNING = 'r',
     PRESENCE_ENDED = 'e', /* and its last snapshot is in a journal */
-    PRESENCE_CRASHED = 'c',
 };
 
 struct mark {
@@ -42,6 +41,12 @@ int roster_write(const char *directory, uint64_t key,
 
 /* Replace 'presences' by the file's bytes. Ranks past its end are unseen. */
 int roster_read(const char *directory, uint64_t key, struct bytes *presences);
+
+/* Whether those that were read show all of 'size' ranks, which may be 0. */
+bool roster_is_full(const struct bytes *presences, uint32_t size);
+
+/* Whether the caller is the first to ask, while the result is still open. */
+bool roster_take_floor(const char *directory, uint64_t key);
 
 /* Whether the caller is the one, of all that try, to close the result. */
 bool roster_elect(const char *directory);

@@ -2,6 +2,9 @@
 #ifndef HPCPROF_SAY_H
 #define HPCPROF_SAY_H
 
+/* Followed by a result, it gathers the nodes' own journals. */
+#define GATHER_COMMAND "srun --mpi=pmix " HPCPROF_COMMAND " merge"
+
 /* Print "hpcprof: ..." to standard error, as one line in one write. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,5 +1,6 @@
 """Whatever ends a job on the cluster, the report shows all of its ranks."""
 
+import re
 import signal
 import time
 
@@ -7,16 +8,25 @@ import pytest
 
 from batch import LAUNCHERS, RANKS, Batch, launch_words
 from harness import mpirun
-from launching import processes_in, read_line, send, until
+from launching import processes_in, read_line, send, summaries, until
 
 EVERY_RUN = {("pmix", "abort"), ("hydra", "segv"), ("openmpi", "kill")}
 ENDINGS = ["segv", "abort", "exit", "deadlock", "ctrl-c", "scancel", "kill"]
+NOTICES = {"segv": "rank 1 crashed with signal 11",
+           "abort": "rank 1 called MPI_Abort",
+           "exit": "rank 1 exited with status 3"}
 MAY_LOSE_S = 2
 
 
 def processes_named(site, *names):
     return [pid for name in names
             for pid in processes_in(site.directory, name)]
+
+
+def notices(text):
+    """What each line that points to the result says has happened, and where
+    the result is."""
+    return re.findall(r"hpcprof: (.*); see: hpcprof report (\S+)", text)
 
 
 def interrupt(site, launcher):
@@ -81,6 +91,10 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
                         ending, seconds)
     report = check_all_ranks(site, seconds)
     end = report["ranks"][1]["end"]
+    if ending != "kill":
+        [(what, where)] = notices((site.directory / "job0.err").read_text())
+        assert [where] == [str(result) for result in site.results()]
+        assert what.startswith(NOTICES.get(ending, "rank 0 got signal"))
     if ending == "segv":
         assert end["signal"] == signal.SIGSEGV and "meet_fate" in end["stack"]
     if ending == "abort":
@@ -110,6 +124,33 @@ def test_hydras_status_on_one_node(site, program, ending):
     assert any(status() in profiled for _ in range(5))
     until(lambda: not processes_in(site.directory))
     assert len(site.json()["ranks"]) == 3
+
+
+@pytest.mark.parametrize("mpi", ["mpich", "openmpi"])
+def test_ctrl_c_gets_a_summary_before_mpirun_returns(site, program, mpi):
+    job = site.start(*mpirun(2, mpi), site.hpcprof,
+                     program("launch/fate.c", mpi=mpi), "forever", "0.1")
+    read_line(job)
+    job.send_signal(signal.SIGINT)
+    err = job.communicate(timeout=30)[1]
+    assert len(notices(err)) == summaries(err) == 1
+
+
+def test_ranks_that_fail_alike_point_to_the_result_once(site):
+    result = site.run(*mpirun(4, "mpich"), site.hpcprof, "sh", "-c",
+                      "sleep 0.$PMI_RANK; exit 1", status=1)
+    assert len(notices(result.stderr)) == summaries(result.stderr) == 1
+    assert not list(site.directory.glob("hpcprof-*/.*"))
+
+
+def test_a_failed_job_without_a_shared_directory_says_what_to_run(
+        site, cluster, program):
+    words, fate = launch_words("pmix", program)
+    job = Batch(site, cluster, f"""
+        {words} hpcprof -o /tmp/{site.directory.name} {fate} abort 0.1 2> err
+        eval "$(sed -n 's/.*run on them: \\(.*\\))$/\\1/p' err)" """)
+    assert job.await_status() == 0
+    assert f"{RANKS} ranks on 3 nodes" in job.text(".out")
 
 
 @pytest.mark.long

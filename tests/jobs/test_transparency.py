@@ -1,13 +1,15 @@
 """A job sees the same with hpcprof as without it."""
 
 import os
+import re
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 
 from harness import mpirun, need
-from launching import codes, summaries
+from launching import codes, read_line, summaries
 
 
 def both_ways(site, *words, **options):
@@ -31,6 +33,33 @@ def test_death_by_a_signal_is_raised_again(site, name):
     result = both_ways(site, "sh", "-c", f"kill -{name} $$")
     assert result.returncode == -number
     assert site.json()["ranks"][0]["end"]["signal"] == number
+
+
+def test_a_core_dump_is_the_applications_and_shows_in_the_status(site):
+    if re.search("[/|@]", Path("/proc/sys/kernel/core_pattern").read_text()):
+        pytest.skip("cores do not go to the working directory here")
+    if resource.getrlimit(resource.RLIMIT_CORE)[1] != resource.RLIM_INFINITY:
+        pytest.skip("the size of cores is limited here")
+    (site.directory / "tmp").mkdir()
+    job = site.start("sh", "-c", 'ulimit -c unlimited; exec "$@"', "sh",
+                     site.hpcprof, "-o", "out", "sh", "-c", "kill -SEGV $$",
+                     env={"TMPDIR": "tmp"})
+    death = os.waitid(os.P_PID, job.pid, os.WEXITED | os.WNOWAIT)
+    assert (death.si_code, death.si_status) == (os.CLD_DUMPED, signal.SIGSEGV)
+    job.communicate(timeout=20)
+    [core] = (path for path in site.directory.iterdir() if path.is_file())
+    assert "from 'sh -c" in site.run(need("file"), core).stdout
+    assert not os.listdir(site.directory / "tmp")
+
+
+def test_a_hangup_under_nohup_does_not_explain_a_later_failure(site):
+    job = site.start("nohup", site.hpcprof, "sh", "-c",
+                     "echo ready; until [ -e go ]; do sleep 0.05; done; false")
+    read_line(job)
+    os.killpg(job.pid, signal.SIGHUP)
+    (site.directory / "go").touch()
+    assert job.wait(timeout=20) == 1
+    assert site.json()["job"]["state"] == "failed"
 
 
 def test_standard_input(site):

@@ -31,7 +31,7 @@ static void duties(void **state)
         enum duty duty;
     } cases[] = {
         {"eeee", 2, true, 0, DUTY_CLOSE},
-        {"ecee", 1, false, 0, DUTY_CLOSE},
+        {"eeee", 1, false, 0, DUTY_CLOSE},
         {"eeer", 0, true, 0, DUTY_NONE},
         {"", 0, true, 0, DUTY_NONE},
         {"ee", 0, false, 0, DUTY_WAIT},
@@ -63,7 +63,7 @@ static void duties(void **state)
 
 static void lists(void **state)
 {
-    struct bytes roster = roster_of(".ee.c.e.e");
+    struct bytes roster = roster_of(".ee.r.e.e");
     char text[16];
 
     (void)state;
