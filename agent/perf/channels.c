@@ -52,7 +52,7 @@ static struct perf_event_attr attributes(const struct channels *channels,
 
     channel->period = event->period;
     if (!channel->period && event_is_clock(event))
-        channel->period = NS_PER_S / rate_hz;
+        channel->period = clock_off_beat_ns(NS_PER_S / (int64_t)rate_hz);
     attr.freq = !channel->period;
     attr.sample_period = attr.freq ? rate_hz : channel->period;
     attr.precise_ip = event->precision;

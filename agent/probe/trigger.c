@@ -37,15 +37,14 @@ static bool direct_signals(int fd)
            fcntl(fd, F_SETFL, O_ASYNC) == 0;
 }
 
-/* It fires in user mode only, so it never finds the thread in a system call.
- * Its period cannot vary, and so is at least no round number.
- */
+/* It fires in user mode only, so it never finds the thread in a system call. */
 static bool create_event(struct trigger *trigger, int64_t period_ns)
 {
     struct perf_event_attr attr = {.size = sizeof(attr),
                                    .type = PERF_TYPE_SOFTWARE,
                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                   .sample_period = period_ns + period_ns / 27,
+                                   .sample_period =
+                                       clock_off_beat_ns(period_ns),
                                    .exclude_kernel = 1,
                                    .exclude_hv = 1};
     int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1,

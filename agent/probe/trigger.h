@@ -18,8 +18,7 @@ struct trigger {
     int event_fd;
 };
 
-/* Start, or change the period. A perf event keeps the one that it began with.
- */
+/* Start, or change the period. A perf event keeps its first one. */
 void trigger_set(struct trigger *trigger, int64_t first_ns, int64_t period_ns);
 void trigger_stop(struct trigger *trigger);
 

@@ -23,6 +23,14 @@ static inline int64_t clock_now_ns(void)
     return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+/* For a period that cannot vary: 3.8% more, which is in step with no loop that
+ * is paced by a round time.
+ */
+static inline int64_t clock_off_beat_ns(int64_t period_ns)
+{
+    return period_ns + period_ns * 382 / 10000;
+}
+
 static inline struct timespec clock_timespec(int64_t ns)
 {
     return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
