@@ -19,12 +19,19 @@
 /* A ring is read when it should be this many times emptier than full. */
 #define HEADROOM 6
 
+/* A process whose first thread has ended. Its others may go on. */
+struct leaver {
+    pid_t pid;
+    bool gone; /* at the last poll, so that no record of it is left to come */
+};
+
 struct harvest {
     struct harvest_plan plan;
     struct event clock;
     struct channels channels;
     struct channel refused; /* stands for all channels if there are no rings */
     struct unwinder *unwinder;
+    ARRAY(struct leaver) leavers;
     struct calltree tree;
     int64_t interval_ns;
     uint64_t lost;
@@ -114,6 +121,7 @@ void harvest_destroy(struct harvest *harvest)
         return;
     channels_clear(&harvest->channels);
     unwinder_destroy(harvest->unwinder);
+    ARRAY_CLEAR(&harvest->leavers);
     calltree_clear(&harvest->tree);
     free(harvest);
 }
@@ -137,8 +145,8 @@ static uint32_t path_of(struct harvest *harvest, struct sample_record *sample)
         return calltree_call_name(tree, 0, 0, FUNCTION_TRUNCATED);
     if (tree->paths.count >= MOST_DEEP_PATHS)
         sample->stack.size = 0;
-    return unwinder_path(harvest->unwinder, sample->pid, &sample->registers,
-                         &sample->stack, tree);
+    return unwinder_path(harvest->unwinder, sample->pid, sample->tid,
+                         &sample->registers, &sample->stack, tree);
 }
 
 static void take_sample(struct harvest *harvest,
@@ -172,10 +180,14 @@ static void take_change(struct harvest *harvest, pid_t pid, pid_t parent,
                         const char *name)
 {
     const struct harvest_plan *plan = &harvest->plan;
+    struct leaver *leaver;
 
-    unwinder_forget(harvest->unwinder, pid);
     if (parent)
         unwinder_fork(harvest->unwinder, parent, pid);
+    else if (!name && (leaver = ARRAY_PUSH(&harvest->leavers)))
+        *leaver = (struct leaver){.pid = pid};
+    else
+        unwinder_forget(harvest->unwinder, pid);
     if (plan->on_change)
         plan->on_change(pid, parent, name, plan->context);
 }
@@ -215,11 +227,29 @@ static void take_record(const struct perf_event_header *record, void *context)
     }
 }
 
+static void forget_leavers(struct harvest *harvest)
+{
+    size_t kept = 0;
+
+    ARRAY_EACH (leaver, &harvest->leavers) {
+        struct process_stat stat;
+
+        if (leaver->gone) {
+            unwinder_forget(harvest->unwinder, leaver->pid);
+            continue;
+        }
+        leaver->gone = !procfs_process(leaver->pid, &stat) || stat.ended;
+        harvest->leavers.items[kept++] = *leaver;
+    }
+    harvest->leavers.count = kept;
+}
+
 int64_t harvest_poll(struct harvest *harvest)
 {
     int64_t now_ns = clock_now_ns();
 
     rings_drain(&harvest->channels.rings, now_ns, take_record, harvest);
+    forget_leavers(harvest);
     return now_ns + harvest->interval_ns;
 }
 

@@ -75,6 +75,7 @@ static bool ask_kernel(struct path_text *path, const struct segments *segments)
     return false;
 }
 
+/* /proc/self has no links once the first thread has ended. */
 static bool find_path(struct path_text *path, const struct segments *segments,
                       struct span name)
 {
@@ -84,8 +85,8 @@ static bool find_path(struct path_text *path, const struct segments *segments,
     if (ask_kernel(path, segments))
         return true;
     if (name.size == 0)
-        return read_link(path, "/proc/self/exe");
-    if (name.bytes[0] != '/' && read_link(path, "/proc/self/cwd"))
+        return read_link(path, "/proc/thread-self/exe");
+    if (name.bytes[0] != '/' && read_link(path, "/proc/thread-self/cwd"))
         append(path, "/", 1);
     return append(path, name.bytes, name.size);
 }

@@ -69,11 +69,17 @@ static void meet_children(struct round *round, pid_t pid)
 void census_take(struct census *census, struct watch *watch, int64_t now_ns)
 {
     struct round round = {.watch = watch, .last = census, .now_ns = now_ns};
+    pid_t root = watch->target->pid;
 
+    /* Its first thread may have ended before the others. */
+    if (!watch->target->ended) {
+        meet_threads(&round, root);
+        meet_children(&round, root);
+    }
     for (uint32_t i = 0; i < probe_row_count(watch->tables); i++) {
         const struct probe_row *row = &watch->tables->rows[i];
 
-        if (row->is_main && atomic_load(&row->holder) > 0) {
+        if (row->is_main && row->pid != root && atomic_load(&row->holder) > 0) {
             meet_threads(&round, row->pid);
             meet_children(&round, row->pid);
         }

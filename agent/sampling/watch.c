@@ -106,8 +106,7 @@ void watch_adopt(struct watch *watch, pid_t pid, pid_t tid, int64_t since_ns)
     watch->rows.items[index].start_runqueue_ns = clocks.runqueue_ns;
 }
 
-/* For a thread that did not say goodbye: it was killed, or its process ended.
- */
+/* For a thread that did not say goodbye: it was killed, or its process left. */
 static void bury(struct watch *watch, uint32_t index, int64_t now_ns)
 {
     struct probe_row *row = &watch->tables->rows[index];
@@ -169,8 +168,8 @@ static bool unwind(struct watch *watch, struct watched *watched,
     else if (watch->tree.paths.count >= MAX_PATHS)
         path = calltree_call_name(&watch->tree, 0, 0, FUNCTION_TRUNCATED);
     else
-        path = unwinder_path(watch->unwinder, watched->task.pid, regs, NULL,
-                             &watch->tree);
+        path = unwinder_path(watch->unwinder, watched->task.pid,
+                             watched->task.tid, regs, NULL, &watch->tree);
     if (!path || !task_read_clocks(&watched->task, &after) ||
         after.turns != watched->clocks.turns)
         return false;

@@ -96,30 +96,42 @@ static void add_line(struct mappings *mappings, struct files *files, char *line)
     mappings_add(mappings, &mapping);
 }
 
-bool mappings_are_old(const struct mappings *mappings)
+/* False if the thread has ended, and so lists nothing. */
+static bool add_list(struct mappings *mappings, pid_t tid, struct files *files)
 {
-    return clock_now_ns() - mappings->read_ns > IDLE_THRIFT * mappings->cost_ns;
-}
-
-bool mappings_refresh(struct mappings *mappings, pid_t pid, struct files *files)
-{
-    int64_t now_ns = clock_now_ns();
-    int64_t start_ns;
+    bool listed = false;
     char *line = NULL;
     size_t size = 0;
     char path[32];
     FILE *maps;
 
+    snprintf(path, sizeof(path), "/proc/%d/maps", tid);
+    maps = fopen(path, "re");
+    if (!maps)
+        return false;
+    for (; getline(&line, &size, maps) > 0; listed = true)
+        add_line(mappings, files, line);
+    free(line);
+    fclose(maps);
+    return listed;
+}
+
+bool mappings_are_old(const struct mappings *mappings)
+{
+    return clock_now_ns() - mappings->read_ns > IDLE_THRIFT * mappings->cost_ns;
+}
+
+bool mappings_refresh(struct mappings *mappings, pid_t pid, pid_t tid,
+                      struct files *files)
+{
+    int64_t now_ns = clock_now_ns();
+    int64_t start_ns;
+
     if (mappings->paid_ns - now_ns > THRIFT * CREDIT_NS)
         return false;
     start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    snprintf(path, sizeof(path), "/proc/%d/maps", pid);
-    maps = fopen(path, "re");
-    while (maps && getline(&line, &size, maps) > 0)
-        add_line(mappings, files, line);
-    free(line);
-    if (maps)
-        fclose(maps);
+    if (!add_list(mappings, pid, files) && tid != pid)
+        add_list(mappings, tid, files);
     mappings->read_ns = clock_now_ns();
     mappings->cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     if (mappings->paid_ns < now_ns)

@@ -25,9 +25,10 @@ bool mappings_are_old(const struct mappings *mappings);
 
 /* Add what /proc lists, unless that has taken too much of the recent time.
  * Mappings that have gone stay until others take their place, since samples may
- * be older than the list. Returns whether it read.
+ * be older than the list. Returns whether it read. 'tid' is a thread to ask if
+ * the first has ended.
  */
-bool mappings_refresh(struct mappings *mappings, pid_t pid,
+bool mappings_refresh(struct mappings *mappings, pid_t pid, pid_t tid,
                       struct files *files);
 
 #endif

@@ -1,6 +1,7 @@
 /* unwinder.c - call paths of other processes, live or from copied stacks. */
 #include "agent/unwind/remote/unwinder.h"
 
+#include <errno.h>
 #include <sys/uio.h>
 
 #include "agent/unwind/remote/fallback.h"
@@ -23,6 +24,7 @@ struct unwinder {
 
     /* The walk in progress. */
     struct process *process;
+    pid_t tid;
     struct span stack; /* the copy, or the window last read */
     bool live;
     bool missed; /* a frame lay outside all known mappings */
@@ -32,12 +34,17 @@ struct unwinder {
     struct walker walker;
 };
 
-static bool read_live(pid_t pid, uint64_t address, void *bytes, size_t size)
+/* An ended thread has no memory, be it this one or the process's first. */
+static bool read_live(const struct unwinder *self, uint64_t address,
+                      void *bytes, size_t size)
 {
     struct iovec here = {.iov_base = bytes, .iov_len = size};
     struct iovec there = {.iov_base = (void *)address, .iov_len = size};
+    ssize_t count = process_vm_readv(self->tid, &here, 1, &there, 1, 0);
 
-    return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+    if (count < 0 && errno == ESRCH)
+        count = process_vm_readv(self->process->pid, &here, 1, &there, 1, 0);
+    return count == (ssize_t)size;
 }
 
 static bool span_read(const struct span *span, uint64_t address, void *bytes,
@@ -58,10 +65,10 @@ static bool read_word(struct space *space, uint64_t address, uint64_t *word)
 
     if (self->live && address - stack->address >= stack->size) {
         stack->address = address - address % WINDOW_BYTES;
-        stack->size = read_live(self->process->pid, stack->address,
-                                self->window, WINDOW_BYTES)
-                          ? WINDOW_BYTES
-                          : 0;
+        stack->size =
+            read_live(self, stack->address, self->window, WINDOW_BYTES)
+                ? WINDOW_BYTES
+                : 0;
     }
     return span_read(stack, address, word, sizeof(*word));
 }
@@ -90,7 +97,7 @@ static bool read_code(struct space *space, uint64_t pc, void *bytes,
     if (file)
         segment = segments_find(&file->image.segments, address);
     return span_read(&segment, address, bytes, size) ||
-           read_live(self->process->pid, pc, bytes, size);
+           read_live(self, pc, bytes, size);
 }
 
 static bool is_code(struct space *space, uint64_t address)
@@ -177,7 +184,7 @@ static bool walk(struct unwinder *self, const struct registers *regs,
 static bool refresh(struct unwinder *self)
 {
     return mappings_refresh(&self->process->mappings, self->process->pid,
-                            &self->files);
+                            self->tid, &self->files);
 }
 
 static uint32_t add_frames(struct unwinder *self, uint32_t path,
@@ -206,7 +213,7 @@ static uint32_t add_frames(struct unwinder *self, uint32_t path,
     return path;
 }
 
-uint32_t unwinder_path(struct unwinder *self, pid_t pid,
+uint32_t unwinder_path(struct unwinder *self, pid_t pid, pid_t tid,
                        const struct registers *regs,
                        const struct stack_copy *copy, struct calltree *tree)
 {
@@ -215,6 +222,7 @@ uint32_t unwinder_path(struct unwinder *self, pid_t pid,
     self->process = get_process(self, pid);
     if (!self->process)
         return 0;
+    self->tid = tid;
     /* A library may have taken another's place. Whoever copies stacks hears of
      * that from the kernel, in step with the samples.
      */

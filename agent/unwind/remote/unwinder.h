@@ -24,12 +24,12 @@ struct stack_copy {
 struct unwinder *unwinder_create(void);
 void unwinder_destroy(struct unwinder *unwinder);
 
-/* Unwind one stack of process 'pid', and return its path of unnamed frames in
+/* Unwind one stack of a thread, and return its path of unnamed frames in
  * 'tree'; 0 only if memory ran out. An incomplete one hangs under
  * FUNCTION_TRUNCATED. With a 'copy', no live stack is read; without, the
  * thread must be asleep.
  */
-uint32_t unwinder_path(struct unwinder *unwinder, pid_t pid,
+uint32_t unwinder_path(struct unwinder *unwinder, pid_t pid, pid_t tid,
                        const struct registers *regs,
                        const struct stack_copy *copy, struct calltree *tree);
 

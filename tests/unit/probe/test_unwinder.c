@@ -114,8 +114,8 @@ static FRAME void unwind_here(void)
     registers_from_context(&regs, &context);
     for (size_t i = 0; i < copy_bytes; i++)
         bytes[i] = ((volatile char *)regs.values[REGISTER_SP])[i];
-    path = unwinder_path(unwinder, getpid(), &regs, copy_bytes ? &copy : NULL,
-                         &tree);
+    path = unwinder_path(unwinder, getpid(), getpid(), &regs,
+                         copy_bytes ? &copy : NULL, &tree);
 }
 
 static FRAME void recurse(int depth, void (*leaf)(void))
@@ -213,7 +213,7 @@ static void test_sleeper_that_needs_its_frame_pointer(void **state)
     for (int i = 0; i < 5000; i++, usleep(2000))
         if (truth->depth && task_read_state(&task, &regs) == TASK_ASLEEP)
             break;
-    path = unwinder_path(unwinder, child, &regs, NULL, &tree);
+    path = unwinder_path(unwinder, child, child, &regs, NULL, &tree);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     assert_true_callers(truth->depth - 1);
