@@ -32,6 +32,7 @@ def test_each_sleep_has_its_whole_stack(sleeper, name):
 def test_system_time_is_cpu_time(sleeper):
     assert seconds(sleeper.folded, "mix_work_and_calls") == pytest.approx(
         sleeper.truth["mix_work_and_calls"], abs=0.05)
+    assert seconds(sleeper.folded, "mix_work_and_calls", "read") > 0.1
 
 
 def test_waiting_for_a_core_is_not_sleep(sleeper):

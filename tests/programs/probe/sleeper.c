@@ -85,6 +85,9 @@ static FRAME void mix_work_and_calls(void)
         CHECK(poll(NULL, 0, 0) == 0);
         nap(0);
     }
+    /* On a crowded core those short turns can miss many ticks in a row. */
+    burn(0.03);
+    KEEP_FRAME();
 }
 
 static FRAME void *compete(void *unused)
