@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/probe/actions.h"
+#include "agent/probe/locking.h"
 #include "agent/probe/mask.h"
 #include "agent/probe/modules.h"
 #include "agent/probe/thread.h"
@@ -61,18 +62,19 @@ void *probe_map(size_t offset, size_t size)
 {
     int saved = errno;
     int fd = open_region();
-    void *section = MAP_FAILED;
+    void *section = NULL;
 
     if (fd >= 0) {
-        section = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-                       (off_t)offset);
+        section = locking_map(size, MAP_SHARED, fd, (off_t)offset);
         close(fd);
     }
-    /* A core dump would touch every page of the sparse tables. */
-    if (section != MAP_FAILED)
+    /* A core dump or a lock would touch every page of the sparse tables. */
+    if (section) {
         madvise(section, size, MADV_DONTDUMP);
+        locking_exempt(section, size);
+    }
     errno = saved;
-    return section == MAP_FAILED ? NULL : section;
+    return section;
 }
 
 static bool attach(void)

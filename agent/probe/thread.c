@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "agent/probe/altstack.h"
+#include "agent/probe/locking.h"
 #include "agent/probe/mask.h"
 #include "agent/probe/sampler.h"
 #include "common/base/clock.h"
@@ -41,10 +42,10 @@ struct thread *thread_allocate(void)
     for (size_t i = 0; i < SPARE_BLOCKS; i++)
         if (spares[i] && (thread = atomic_exchange(&spares[i], NULL)))
             return thread;
-    block =
-        mmap(NULL, BLOCK_BYTES, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (block == MAP_FAILED)
+    block = locking_map(BLOCK_BYTES,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK,
+                        -1, 0);
+    if (!block)
         return NULL;
     mprotect(block, GUARD_BYTES, PROT_NONE);
     return (struct thread *)(block + GUARD_BYTES + STACK_BYTES);

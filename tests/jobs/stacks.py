@@ -1,6 +1,16 @@
 """Comparing folded stacks with the times that a program measured itself."""
 
+import pytest
+
+from harness import need
+
 OFF_CPU = "[off-cpu]"
+
+
+def need_perf_events(site):
+    if site.run(need("perf"), "stat", "-e", "task-clock:u", "true",
+                status=None).returncode != 0:
+        pytest.skip("perf events are denied here")
 
 
 def planted(run):

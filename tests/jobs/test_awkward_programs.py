@@ -1,8 +1,11 @@
 """The probe hangs and disturbs nothing, and still gets its samples."""
 
+import resource
+
 import pytest
 
-from stacks import complete_share, seconds, warning_codes
+from harness import as_ordinary_user
+from stacks import complete_share, need_perf_events, seconds, warning_codes
 
 STORMS = ["storm_dlopen", "storm_iterate", "storm_throw", "storm_malloc",
           "short_life"]
@@ -21,6 +24,31 @@ def test_habit_behaves_as_without_hpcprof(site, program, habit):
     report = site.json()
     assert not warning_codes(report)
     assert "crash" not in {finding["kind"] for finding in report["findings"]}
+
+
+@pytest.mark.parametrize("user", ["as invoked", "ordinary"])
+def test_mlockall_locks_the_programs_memory_alone(site, program, user):
+    if 0 <= resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] < 8 << 20:
+        pytest.skip("ulimit -l is under 8 MB here")
+    limited = [*(as_ordinary_user() if user == "ordinary" else []),
+               "sh", "-c", 'ulimit -l 8192; exec "$@"', "-"]
+    command = [program("probe/awkward.c", "-Wl,-z,now"), "lock_memory"]
+    site.run(*limited, *command)
+    site.run(*limited, site.hpcprof, *command)
+    assert seconds(site.folded(), "work", "burn") == pytest.approx(
+        0.1, abs=0.05)
+
+
+@pytest.mark.parametrize("how", [[], ["--no-preload"]], ids=["probe", "perf"])
+def test_stacks_are_whole_after_the_main_thread_ends(site, program, how):
+    if how:
+        need_perf_events(site)
+    site.run(site.hpcprof, *how, program("probe/awkward.c", "-Wl,-z,now"),
+             "end_main_first")
+    folded = site.folded()
+    assert seconds(folded, "work_and_nap", "burn") == pytest.approx(
+        0.1, abs=0.05)
+    assert seconds(folded, "work_and_nap", "nap", asleep=True) > 0.1
 
 
 @pytest.mark.parametrize("duration_s, trigger", [

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from harness import TESTS, as_ordinary_user, mpirun, need
-from stacks import complete_share, planted, seconds, warning_codes
+from stacks import (complete_share, need_perf_events, planted, seconds,
+                    warning_codes)
 
 UNIT_S = 0.12
 SLACK_S = 0.04  # a function gains or loses a sample at each end
@@ -69,8 +70,11 @@ def test_nearly_no_stack_is_incomplete(shapes):
     assert complete_share(shapes.site.json()) > 0.995
 
 
-def test_samples_fall_in_step_with_no_loop(site, program):
-    site.run(site.hpcprof, "-F", 50, program("probe/rhythm.c"))
+@pytest.mark.parametrize("how", [[], ["--no-preload"]], ids=["probe", "perf"])
+def test_samples_fall_in_step_with_no_loop(site, program, how):
+    if how:
+        need_perf_events(site)
+    site.run(site.hpcprof, *how, "-F", 50, program("probe/rhythm.c"))
     folded = site.folded()
     assert sum(seconds(folded, f"beat_{i}") > 0 for i in range(5)) >= 4
 
@@ -98,9 +102,7 @@ def test_children_are_followed_through_fork_and_exec(site, program):
 
 
 def test_perf_signal_stands_in_for_timers(site, program):
-    if site.run(need("perf"), "stat", "-e", "task-clock:u", "true",
-                status=None).returncode != 0:
-        pytest.skip("perf events are denied here")
+    need_perf_events(site)
     for habit in ("close_all", "block_all", "use_sigurg", "fork_child"):
         site.run(site.hpcprof, program("probe/awkward.c"), habit,
                  env={"HPCPROF_TRIGGER": "perf"})
@@ -130,7 +132,8 @@ def test_probe_links_libc_alone_and_exports_little(prefix):
     assert {line[-1] for line in lines if ".text" in line and "g" in line} == {
         "sigaction", "signal", "bsd_signal", "sysv_signal", "__sysv_signal",
         "sigaltstack", "sigprocmask", "pthread_sigmask", "pthread_create",
-        "thrd_create", "__asan_default_options", "hpcprof_probe_api"}
+        "thrd_create", "mlockall", "__asan_default_options",
+        "hpcprof_probe_api"}
 
 
 def water_box(site):

@@ -3,12 +3,16 @@
  *
  *   awkward HABIT
  */
+#include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -232,6 +236,93 @@ static void mend_faults(void)
     work(NULL);
 }
 
+static long status_kb(const char *key)
+{
+    FILE *file = fopen("/proc/self/status", "r");
+    char line[256];
+
+    CHECK(file);
+    do
+        CHECK(fgets(line, sizeof(line), file));
+    while (strncmp(line, key, strlen(key)) != 0);
+    fclose(file);
+    return strtol(line + strlen(key), NULL, 10);
+}
+
+static bool is_resident(void *start)
+{
+    unsigned char resident;
+
+    CHECK(start != MAP_FAILED && mincore(start, 1, &resident) == 0);
+    return resident & 1;
+}
+
+static void *new_page(void)
+{
+    return mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                -1, 0);
+}
+
+static void *check_locked(void *kb)
+{
+    CHECK(status_kb("VmLck:") < *(long *)kb + 400);
+    return work(NULL);
+}
+
+/* As real-time programs do. Only its own memory is locked and filled. */
+static void lock_memory(void)
+{
+    void *earlier = new_page();
+    pthread_attr_t attributes;
+    pthread_t thread;
+    long kb;
+
+    CHECK(mlockall(MCL_CURRENT | MCL_ONFAULT) == 0 && !is_resident(earlier));
+    CHECK(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    CHECK(is_resident(earlier) && is_resident(new_page()));
+    kb = status_kb("VmLck:");
+    CHECK(kb > 1000 && kb < 8000 && status_kb("RssShmem:") < 1000);
+    CHECK(mallopt(M_ARENA_MAX, 1) == 1);
+    pthread_attr_init(&attributes);
+    CHECK(pthread_attr_setstacksize(&attributes, 128 << 10) == 0);
+    CHECK(pthread_create(&thread, &attributes, check_locked, &kb) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+    CHECK(mlockall(MCL_CURRENT) == 0 && !is_resident(new_page()));
+    CHECK(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){1 << 20, 1 << 20}) == 0);
+    CHECK(geteuid() == 0 || (mlockall(MCL_CURRENT) < 0 && errno == ENOMEM));
+}
+
+static FRAME void nap(void)
+{
+    usleep(400000);
+    KEEP_FRAME();
+}
+
+static void *work_and_nap(void *unused)
+{
+    work(unused);
+    nap();
+    return unused;
+}
+
+static void *succeed_main(void *first)
+{
+    CHECK(pthread_join(*(pthread_t *)first, NULL) == 0);
+    work_in_thread(work_and_nap, 1 << 20);
+    return NULL;
+}
+
+/* From then on, /proc/PID shows no mappings and gives access to no memory. */
+static void end_main_first(void)
+{
+    static pthread_t first;
+    pthread_t second;
+
+    first = pthread_self();
+    CHECK(pthread_create(&second, NULL, succeed_main, &first) == 0);
+    pthread_exit(NULL);
+}
+
 #define HABIT(function)                                                        \
     {                                                                          \
         .name = #function, .run = (function)                                   \
@@ -243,10 +334,11 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } habits[] = {
-        HABIT(block_all),   HABIT(reset_all),          HABIT(use_sigurg),
-        HABIT(use_sigprof), HABIT(close_all),          HABIT(tiny_stack),
-        HABIT(c11_thread),  HABIT(small_signal_stack), HABIT(fork_child),
-        HABIT(mend_faults), HABIT(used_signal_stack)};
+        HABIT(block_all),     HABIT(reset_all),          HABIT(use_sigurg),
+        HABIT(use_sigprof),   HABIT(close_all),          HABIT(tiny_stack),
+        HABIT(c11_thread),    HABIT(small_signal_stack), HABIT(fork_child),
+        HABIT(mend_faults),   HABIT(used_signal_stack),  HABIT(lock_memory),
+        HABIT(end_main_first)};
 
     for (size_t i = 0; argc > 1 && i < sizeof(habits) / sizeof(*habits); i++)
         if (strcmp(argv[1], habits[i].name) == 0) {
