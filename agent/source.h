@@ -25,8 +25,7 @@ struct target {
     int64_t measure_from_ns;
     struct region *region; /* all REGION_BYTES of it; NULL if there is none */
 
-    /* This agent replaces a lost one, and starts after the application ended.
-     */
+    /* This agent replaces a lost one, after the application has ended. */
     bool late;
     bool ended;
     struct rusage rusage; /* once ended: with the children that it waited for */

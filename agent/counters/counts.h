@@ -16,7 +16,8 @@ struct counts;
 bool event_is_accounted(const struct event *event);
 
 /* Asks 'family' for what it needs of the accounts. Returns NULL if memory ran
- * out. */
+ * out.
+ */
 struct counts *counts_create(const struct target *target, bool attached,
                              struct family *family, struct warnings *warnings);
 void counts_destroy(struct counts *counts);

@@ -29,8 +29,7 @@ struct accounts {
 struct family *family_create(pid_t root, bool attached);
 void family_destroy(struct family *family);
 
-/* Migrations cost several times as much as the rest, so they must be asked for.
- */
+/* Migrations cost several times as much as the rest, so they are optional. */
 void family_want_migrations(struct family *family);
 
 /* Look at the known processes: the costs and the memory in use. */

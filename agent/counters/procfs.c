@@ -1,5 +1,4 @@
-/* procfs.c - what the kernel says of a process or thread, without privileges.
- */
+/* procfs.c - what the kernel tells any user of a process or thread. */
 #include "agent/counters/procfs.h"
 
 #include <dirent.h>

@@ -1,5 +1,4 @@
-/* procfs.h - what the kernel says of a process or thread, without privileges.
- */
+/* procfs.h - what the kernel tells any user of a process or thread. */
 #ifndef HPCPROF_COUNTERS_PROCFS_H
 #define HPCPROF_COUNTERS_PROCFS_H
 

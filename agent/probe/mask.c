@@ -1,5 +1,4 @@
-/* mask.c - keeping SAMPLE_SIGNAL deliverable, unless the application wants it.
- */
+/* mask.c - keeping SAMPLE_SIGNAL deliverable, unless the program wants it. */
 #include "agent/probe/mask.h"
 
 #include <errno.h>

@@ -1,5 +1,4 @@
-/* source.c - the source of stacks: the probe's, sleeping threads' and crashes'.
- */
+/* source.c - the source of stacks: running, sleeping and crashed. */
 #include <sys/mman.h>
 #include <sys/utsname.h>
 

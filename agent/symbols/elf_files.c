@@ -1,5 +1,4 @@
-/* elf_files.c - a module's ELF file, and its separate debug file if it has one.
- */
+/* elf_files.c - a module's ELF file, and any separate debug file. */
 #include "agent/symbols/elf_files.h"
 
 #include <elfutils/libdwelf.h>

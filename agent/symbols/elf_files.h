@@ -1,5 +1,4 @@
-/* elf_files.h - a module's ELF file, and its separate debug file if it has one.
- */
+/* elf_files.h - a module's ELF file, and any separate debug file. */
 #ifndef HPCPROF_ELF_FILES_H
 #define HPCPROF_ELF_FILES_H
 

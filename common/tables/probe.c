@@ -81,8 +81,7 @@ struct probe_row *probe_row_claim(struct probe_tables *tables,
     row->start_cpu_ns = holder->start_cpu_ns;
     row->exit_ns = row->exit_cpu_ns = 0;
 
-    /* Threads that each live for less than a period get samples between them.
-     */
+    /* Threads that each live for under a period get samples between them. */
     row->sampled_cpu_ns = holder->start_cpu_ns - row->owed_ns;
     row->owed_ns = 0;
     atomic_store(&row->holder, holder->tid);

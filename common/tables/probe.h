@@ -146,8 +146,7 @@ struct probe_row *probe_row_find(struct probe_tables *tables, int32_t pid,
 struct probe_row *probe_row_claim(struct probe_tables *tables,
                                   const struct probe_holder *holder);
 
-/* Free the row of thread 'tid', which has ended. False if it held it no more.
- */
+/* Free the row of the ended thread 'tid'. False if it held it no more. */
 bool probe_row_release(struct probe_row *row, int32_t tid, int64_t end_ns,
                        int64_t end_cpu_ns);
 
