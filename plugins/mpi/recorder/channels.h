@@ -16,7 +16,6 @@
 
 struct channel {
     uint32_t name; /* 0 in a free slot */
-
     int64_t last_post;
     uint64_t key; /* of its next message; 0 until its first use */
 };
@@ -26,8 +25,7 @@ struct channels {
     struct channel *slots;
     uint32_t mask;
     uint32_t count;
-    bool
-        closed; /* it once had no room, so a new channel would be misnumbered */
+    bool closed; /* it was once full, so a new channel would be misnumbered */
     int64_t created;
 };
 

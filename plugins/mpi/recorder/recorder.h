@@ -25,10 +25,8 @@ enum verdict {
 
 struct recorded_thread {
     struct probe_marks *marks;
-
     struct section_call *open;
-    bool
-        inside; /* kept only under MPI_THREAD_MULTIPLE, as is recorder.inside */
+    bool inside; /* only under MPI_THREAD_MULTIPLE, as is recorder.inside */
     struct site *last_site;
     int64_t last_end;
     struct spin spin;

@@ -25,7 +25,9 @@ bool spin_was_idle(struct spin *spin, double gap_ns)
 
     spin_mark(spin);
     busy_ns = gap_ns - (double)(spin->idle_ns - idle_before_ns);
-    return busy_ns < INTERRUPTION_NS + gap_ns / 16 && busy_ns < WAKING_NS;
+    /* In some virtual machines, a sleep costs 30 us of CPU time or more. */
+    return busy_ns < INTERRUPTION_NS ||
+           (busy_ns < gap_ns / 2 && busy_ns < WAKING_NS);
 }
 
 bool spin_was_interrupted(struct spin *spin, double gap_ns)

@@ -15,14 +15,13 @@ struct spin {
     uint32_t recent_gaps; /* long ones, each soon after the other */
     int64_t shortest;     /* in ticks, of its first polls */
     int64_t limit;        /* in ticks, of a gap that is not long */
-    int64_t
-        idle_ns; /* the wall clock less the thread's CPU time, at the mark */
+    int64_t idle_ns;      /* at the mark, the clock less its CPU time */
 };
 
 /* Costs a system call. */
 RARE void spin_mark(struct spin *spin);
 
-/* Whether the thread used next to no CPU time in a gap since its mark. */
+/* Whether the thread was off the CPU for most of a gap since its mark. */
 RARE bool spin_was_idle(struct spin *spin, double gap_ns);
 
 /* Whether a gap between a spinning thread's polls was none of its doing. */
