@@ -83,8 +83,7 @@ static int finish_draft(struct draft *draft, struct pile *pile,
     if (result_write_end(cached ? &brief : NULL, &pile->colophon, draft->stream,
                          err) < 0)
         return -1;
-    /* That merger may have removed the journals of the ranks that this lacks.
-     */
+    /* That merger may have removed the journals of ranks that this lacks. */
     if ((!settled || job->missing.ranges.count > 0) &&
         is_overtaken(pile, draft->path))
         return error_set(err, "another merger has just stored a later one");

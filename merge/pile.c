@@ -88,6 +88,15 @@ int piece_decode(struct pile *pile, const struct piece *piece,
     return result;
 }
 
+int piece_decode_ranks(struct pile *pile, const struct piece *piece,
+                       struct batch *batch, struct error *err)
+{
+    if (piece_decode(pile, piece, &batch_schema, batch, err) == 0)
+        return 0;
+    return error_prefix(err, "cannot read %s",
+                        pile->origins.items[piece->origin].path);
+}
+
 const uint32_t *pile_absorb(struct pile *pile, const struct profile *profile)
 {
     uint32_t **map = ARRAY_PUSH(&pile->maps);

@@ -103,9 +103,14 @@ bool pile_is_unended(const struct pile *pile);
 /* Of the work of reading journals, for telling progress. */
 #define SURVEY_SHARE 0.4
 
-/* Safe on several threads at once. */
+/* These two are safe on several threads at once. */
 int piece_decode(struct pile *pile, const struct piece *piece,
                  const struct schema *schema, void *object, struct error *err);
+int piece_decode_ranks(struct pile *pile, const struct piece *piece,
+                       struct batch *batch, struct error *err);
+
+/* Once the seats are in order, split pieces whose ranks lie far apart. */
+int pile_regroup(struct pile *pile, struct error *err);
 
 /* Pass over part of an origin for the reason in 'why', with a warning. */
 int pile_note_flaw(struct pile *pile, uint32_t origin, const struct error *why);

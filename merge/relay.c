@@ -98,8 +98,6 @@ static size_t count_threads(const struct relay *relay)
     size_t threads = relay->count / ITEMS_PER_THREAD;
     cpu_set_t cpus;
 
-    if (relay->alone)
-        return 1;
     if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0 &&
         (size_t)CPU_COUNT(&cpus) < threads)
         threads = (size_t)CPU_COUNT(&cpus);

@@ -21,7 +21,6 @@ struct relay {
     struct stage stages[RELAY_STAGES];
     void (*release)(void *item); /* however far it came */
     void *context;
-    bool alone; /* hold one item at a time, as they are large */
 };
 
 /* Stops at the first failure, and returns it. */

@@ -4,12 +4,10 @@
 #include "merge/relay.h"
 #include "merge/waits/waits.h"
 
-/* A batch ends where no piece reaches past it. Where ranks were dealt round the
- * nodes none does, and the pieces are read once for each of the largest
- * batches.
+/* A batch ends where no piece reaches past it; pile_regroup sees to it that
+ * this comes soon.
  */
 #define BATCH_MIN_RANKS 48
-#define BATCH_MAX_RANKS 8192
 
 /* A run of pile.seats, or for a result alone, one piece. */
 struct slice {
@@ -21,7 +19,6 @@ struct stream {
     struct pile *pile;
     const struct pile_reader *reader;
     ARRAY(struct slice) slices;
-    bool large;
     int64_t last_rank;
     size_t visited;
 };
@@ -77,26 +74,16 @@ static int slice_seats(struct stream *stream)
             wanted++;
         }
         if (wanted == 0 ||
-            (i + 1 < pile->seats.count && wanted < BATCH_MAX_RANKS &&
+            (i + 1 < pile->seats.count &&
              (wanted < BATCH_MIN_RANKS || seat[1].rank <= reach)))
             continue;
         if (add_slice(stream, first, i + 1) < 0)
             return -1;
-        stream->large |= wanted == BATCH_MAX_RANKS;
         first = i + 1;
         wanted = 0;
         reach = 0;
     }
     return 0;
-}
-
-static int decode_piece(struct pile *pile, const struct piece *piece,
-                        struct batch *batch, struct error *err)
-{
-    if (piece_decode(pile, piece, &batch_schema, batch, err) == 0)
-        return 0;
-    return error_prefix(err, "cannot read %s",
-                        pile->origins.items[piece->origin].path);
 }
 
 /* Move a decoded rank into the batch, and make it one of the whole job. */
@@ -126,7 +113,7 @@ static int load_piece(const struct stream *stream, const struct piece *piece,
                       struct batch *batch, struct error *err)
 {
     struct batch decoded;
-    int status = decode_piece(stream->pile, piece, &decoded, err);
+    int status = piece_decode_ranks(stream->pile, piece, &decoded, err);
 
     ARRAY_EACH (rank, &decoded.ranks)
         if (status == 0 && is_wanted(stream, rank->rank))
@@ -167,7 +154,7 @@ static int load_seats(const struct stream *stream, const struct slice *slice,
 
         if (i == 0 || seats[i].piece != seats[i - 1].piece) {
             schema_clear(&batch_schema, &decoded);
-            status = decode_piece(pile, piece, &decoded, err);
+            status = piece_decode_ranks(pile, piece, &decoded, err);
         }
         if (status == 0 && seats[i].position < decoded.ranks.count)
             status = take(pile, piece, &decoded.ranks.items[seats[i].position],
@@ -265,7 +252,6 @@ int pile_read(struct pile *pile, const struct pile_reader *reader,
         pile->seats.count > 0 ? slice_seats(&stream) : slice_pieces(&stream);
 
     relay.count = stream.slices.count;
-    relay.alone = stream.large;
     status = status < 0 ? error_set(err, "out of memory reading ranks")
                         : relay_run(&relay, err);
     if (status == 0 &&

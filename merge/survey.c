@@ -228,7 +228,6 @@ static int open_books(struct survey *survey)
     struct pile *pile = survey->pile;
 
     SORT(&pile->seats, by_rank);
-
     schema_clear(&books_schema, &pile->colophon.books);
     ARRAY_EACH (seat, &pile->seats) {
         survey->any_stored |= is_stored(pile, seat);
@@ -287,6 +286,8 @@ static int run(struct survey *survey, struct error *err)
         (survey->any_stored && warnings_add_all(&pile->colophon.warnings,
                                                 &pile->stored_warnings) < 0))
         return error_set(err, "out of memory listing ranks");
+    if (pile_regroup(pile, err) < 0)
+        return -1;
     return join_calls(survey, err);
 }
 

@@ -61,7 +61,6 @@ static struct side make_side(const struct mpi_record *record, uint32_t rank,
         .end = (int64_t)length(record->end_ns),
         .post_ago = (int64_t)post_ago,
         .busy = (float)length(record->busy_ns),
-
         .own_chance = chance,
         .chance = chance,
         .resume_after = (float)fdim(post_ago, length(record->resume_ago_ns)),

@@ -73,13 +73,14 @@ def test_journals_outnumber_descriptors(site, synthesise, nodes):
     assert alone["ranks"] == [culprit]
 
 
-@pytest.mark.long
-def test_ranks_dealt_round_the_nodes_merge_in_several_batches(site,
-                                                              synthesise):
-    planted = synthesise("--ranks", 9000, "--cyclic", 1)
+def test_ranks_dealt_round_the_nodes_merge_in_order(site, synthesise):
+    planted = synthesise("--ranks", 2500, "--cyclic", 1)
     site.run(site.hpcprof, "merge", "big")
     report = site.json("big")
-    assert [rank["rank"] for rank in report["ranks"]] == list(range(9000))
+    assert [(rank["rank"], rank["host"]) for rank in report["ranks"]] == [
+        (rank, f"node{rank % 50:05}") for rank in range(2500)]
+    assert sum(rank["wait_s"] for rank in report["ranks"]) / 2500 == \
+        pytest.approx(planted["mean_wait_s"], 0.02)
     assert report["findings"][0]["ranks"] == [planted["culprit"]]
 
 

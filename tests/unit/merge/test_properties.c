@@ -146,6 +146,20 @@ static void order_grouping_and_repeats_change_nothing(void **state)
     }
 }
 
+/* So many, and so mixed, that the merger has to regroup them. */
+static void a_large_job_in_any_order_merges_alike(void **state)
+{
+    const uint32_t size = 2200;
+    uint64_t whole = expected(1, size, false);
+    char *directory = sketch_directory();
+
+    (void)state;
+    scatter(directory, 1, size, true);
+    assert_int_equal(fingerprint(fold_directory(directory)), whole);
+    assert_int_equal(fingerprint(load(directory, false)), whole);
+    sketch_remove(directory);
+}
+
 static off_t size_of(const char *path)
 {
     struct stat status;
@@ -234,6 +248,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(order_grouping_and_repeats_change_nothing),
+        cmocka_unit_test(a_large_job_in_any_order_merges_alike),
         cmocka_unit_test(a_cut_journal_yields_all_before_the_cut),
         cmocka_unit_test(a_damaged_or_cut_result_is_never_misread),
     };
