@@ -4,6 +4,7 @@
 #include "agent/leader/leader.h"
 #include "agent/leader/timelimit.h"
 #include "common/shipping/journal.h"
+#include "common/shipping/names.h"
 
 #define FIRST_ROUND_NS (300 * NS_PER_MS)
 #define ROUND_PATIENCE_NS (300 * NS_PER_MS)
@@ -19,7 +20,8 @@ int checkpoint_begin(struct leader *leader, const struct hello *hello)
     struct launch *launch;
 
     leader->identity = hello->identity;
-    leader->ledger = ledger_create(leader->options, &hello->identity);
+    leader->ledger =
+        ledger_create(leader->options, &hello->identity, name_of_host());
     leader->store = store_create(leader->options, hello);
     if (!leader->ledger || !leader->store)
         return -1;

@@ -9,17 +9,17 @@
 #include "agent/symbols/symbols.h"
 #include "common/base/clock.h"
 #include "common/shipping/journal.h"
-#include "common/shipping/names.h"
 
 struct ledger {
     struct profile profile;
     struct symbols *symbols;
     struct node_meter *meter;
     uint32_t local_size;
+    char *host;
 };
 
 struct ledger *ledger_create(const struct options *options,
-                             const struct identity *identity)
+                             const struct identity *identity, const char *host)
 {
     struct ledger *ledger = calloc(1, sizeof(*ledger));
 
@@ -32,7 +32,8 @@ struct ledger *ledger_create(const struct options *options,
         goto fail;
     ledger->symbols = symbols_create();
     ledger->meter = node_meter_create(&ledger->profile.warnings);
-    if (!ledger->symbols || !ledger->meter)
+    ledger->host = strdup(host);
+    if (!ledger->symbols || !ledger->meter || !ledger->host)
         goto fail;
     return ledger;
 fail:
@@ -47,6 +48,7 @@ void ledger_destroy(struct ledger *ledger)
     node_meter_destroy(ledger->meter);
     symbols_destroy(ledger->symbols);
     profile_clear(&ledger->profile);
+    free(ledger->host);
     free(ledger);
 }
 
@@ -156,7 +158,7 @@ int ledger_encode(struct ledger *ledger, struct bytes *blocks,
     struct node *node = ledger->profile.nodes.items;
 
     schema_clear(&node_schema, node);
-    node->host = strdup(name_of_host());
+    node->host = strdup(ledger->host);
     if (!node->host || node_meter_read(ledger->meter, node) < 0)
         return error_set(err, "out of memory describing the node");
     blocks->data.count = 0;

@@ -11,7 +11,7 @@ struct ledger;
 
 /* Returns NULL if memory ran out. */
 struct ledger *ledger_create(const struct options *options,
-                             const struct identity *identity);
+                             const struct identity *identity, const char *host);
 void ledger_destroy(struct ledger *ledger);
 
 /* Replace a rank's snapshot. A failure becomes a warning. */

@@ -25,12 +25,12 @@ def measured(bench, *words):
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-def merge_synthetic(bench, real, ranks):
+def merge_synthetic(bench, real, ranks, cyclic=0):
     """Merge that many ranks, and check that the planted culprit is found."""
-    result = bench.scratch / f"synthetic-{ranks}"
+    result = bench.scratch / f"synthetic-{ranks}-{cyclic}"
     planted = printed_json(bench.run(
         bench.build / "tests/bench/hpcprof-synth", "--ranks", ranks,
-        "--per-node", RANKS_PER_NODE, real, result))
+        "--per-node", RANKS_PER_NODE, "--cyclic", cyclic, real, result))
     seconds, megabytes = measured(bench, "merge", result)
     summary = (result / "report.txt").read_text().replace(",", "").lower()
     if f"rank {planted['culprit']} " not in summary:
@@ -44,15 +44,18 @@ def merge(bench):
     shutil.move(next(bench.directory.glob("hpcprof-*")), real)
     small_s = merge_synthetic(bench, real, 10_000)[2]
     result, planted, seconds, megabytes = merge_synthetic(bench, real, 100_000)
+    dealt = merge_synthetic(bench, real, 100_000, cyclic=1)
     rows = [
         ("Merging 10,000 ranks, s", "", small_s),
         ("Merging 100,000 ranks from 2,000 journals, s",
          f"< {min(20, 12 * small_s):.0f}", seconds),
         ("Its peak memory, MB", "< 2,000", megabytes),
+        ("The same with ranks dealt round the nodes, s", "< 20", dealt[2]),
+        ("Its peak memory, MB", "< 2,000", dealt[3]),
         ("Calls kept per rank at that size", "", planted["kept_calls"]),
         ("Reducing one node of 50 ranks, ms", "",
          1e3 * planted["node_reduction_s"]),
-        ("Its summary, s", "< 1", measured(bench, "report", result)[0]),
+        ("The summary of that result, s", "< 1", measured(bench, "report", result)[0]),
         ("One of its ranks, s", "< 1",
          measured(bench, "report", result, "--rank", 54321)[0]),
         ("Its report.html, MB", "< 5",

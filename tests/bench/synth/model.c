@@ -264,7 +264,7 @@ static int place(const struct model *model, struct rank *rank)
     char host[32];
     char core[16];
 
-    snprintf(host, sizeof(host), "node%05u", node);
+    snprintf(host, sizeof(host), HOST_FORMAT, node);
     snprintf(core, sizeof(core), "%u",
              model->cyclic ? rank->rank / model_nodes(model)
                            : rank->rank % model->per_node);
@@ -287,8 +287,7 @@ static int place(const struct model *model, struct rank *rank)
             text_order(counter->name, "task-clock") == 0
                 ? (double)rank->usage.cpu_ns
                 : floor(counter->value * (1 + draw(rank->rank, 10) / 10));
-    return text_set(&rank->host, host) | text_set(&rank->placement.cpus, core) |
-           text_set(&rank->placement.cores, core);
+    return text_set(&rank->host, host) | text_set(&rank->placement.cpus, core);
 }
 
 int model_make_rank(const struct model *model, uint32_t number,

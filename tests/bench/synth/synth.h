@@ -14,6 +14,7 @@
 #define WINDOW_S 60.0
 #define EDGE_S 0.5 /* before and after the window */
 #define STEPS 20000
+#define HOST_FORMAT "node%05u"
 
 /* Shares of a step. */
 #define EXCHANGE_SHARE 0.02 /* for the send, and again for the receive */
@@ -56,6 +57,19 @@ double model_work_share(const struct model *model, uint32_t rank);
 
 /* Give a rank the sampled MPI calls that it would have kept. */
 int records_make(const struct model *model, struct rank *rank);
+
+/* What the nodes' leaders spent, in all. */
+struct node_costs {
+    int64_t cpu_ns;
+    size_t journal_bytes;
+};
+
+/* Have hwloc show this process a core for each of a node's ranks. */
+int node_pretend_hardware(const struct model *model);
+
+/* Write one node's journal in 'directory', and add to 'costs'. */
+int node_make(const struct model *model, uint32_t node, const char *directory,
+              struct node_costs *costs, struct error *err);
 
 static inline uint32_t model_nodes(const struct model *model)
 {
