@@ -34,6 +34,8 @@ mpi_library(hpcprof-mpi MODULE ${shim} ${made}/entries.c)
 # Its two thousand trivial functions would take most of the build's time.
 set_source_files_properties(${made}/entries.c PROPERTIES
                             COMPILE_OPTIONS "-O1;-g0;-foptimize-sibling-calls")
+target_link_options(hpcprof-mpi PRIVATE
+                    LINKER:--version-script=${here}/shim/exports.map)
 hpcprof_part(hpcprof-mpi)
 
 # Sets mpi_include, mpi_file and mpi_title, or leaves mpi_file empty.

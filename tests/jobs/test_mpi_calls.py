@@ -179,6 +179,24 @@ def test_an_unknown_abi_runs_unharmed_and_is_named(site, program):
     assert "mpi_no_plugin" in codes(report) and "Alien" in job.stderr
 
 
+@pytest.mark.parametrize("flags", [(), ("-Wl,-z,now",), ("-Wl,-z,norelro",)])
+def test_a_serial_program_that_looks_for_mpi_finds_none(site, program, flags):
+    optional = program("mpi/optional.c", "-fPIE", "-pie", "-ldl", *flags)
+    assert site.run(site.hpcprof, optional).stdout == "0 0 0 0 0\n"
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_a_module_finds_only_the_calls_that_its_mpi_has(site, program, mpi):
+    module = program("mpi/optional.c", *LIBRARY, "-Wl,--no-as-needed", mpi=mpi)
+    words = [need("python3"), "-c", "import ctypes, os, sys; "
+             "sys.exit(ctypes.CDLL(sys.argv[1], os.RTLD_GLOBAL).look())",
+             module]
+    bare = site.run(*mpirun(1, mpi), *words)
+    assert bare.stdout.startswith("1 1 1 1 ")
+    assert site.run(*mpirun(1, mpi), site.hpcprof, *words).stdout == bare.stdout
+    assert totals(site.json(), "calls")["MPI_Finalize"] == 1
+
+
 def test_calls_through_a_handle_are_estimated(site, program):
     site.run(*mpirun(2), site.hpcprof, program("mpi/control.c", mpi="openmpi"),
              "handle")

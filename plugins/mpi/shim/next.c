@@ -126,8 +126,8 @@ void next_choose(const void *init)
     chosen_init = init;
 }
 
-/* Reached only through a weak reference or dlsym, by a program that took the
- * shim for an MPI with this call. Any value but 0 is an error code.
+/* Reached only by a program that looked for this call and took the shim's for
+ * it; see weak.c. Any value but 0 is an error code.
  */
 static int absent(void)
 {

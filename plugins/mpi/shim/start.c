@@ -6,6 +6,7 @@
 
 #include "plugins/mpi/shim/choose.h"
 #include "plugins/mpi/shim/entry.h"
+#include "plugins/mpi/shim/weak.h"
 
 __thread struct shim_thread THREAD;
 const shim_function *shim_wrappers;
@@ -85,15 +86,21 @@ static int initialise(enum call_id call, shim_function next, const void *caller,
 
     if (claimed && result == 0)
         start_plugin(call, init);
-    if (outermost)
+    if (outermost) {
+        weak_unbind(); /* for modules that were loaded since the start */
         THREAD.frame = 0;
+    }
     errno = saved_errno;
     return result;
 }
 
+/* Programs ask dlsym for these to see whether they have MPI. A library's first
+ * version, if it is not the default, binds calls but is hidden from dlsym.
+ */
 #define INIT_ENTRY(symbol, call)                                               \
-    EXPORT int symbol(word a1, word a2, word a3, word a4);                     \
-    EXPORT int symbol(word a1, word a2, word a3, word a4)                      \
+    __asm__(".symver shim_" #symbol ", " #symbol "@HPCPROF");                  \
+    EXPORT int shim_##symbol(word a1, word a2, word a3, word a4);              \
+    EXPORT int shim_##symbol(word a1, word a2, word a3, word a4)               \
     {                                                                          \
         static struct next_cache cache;                                        \
                                                                                \
