@@ -64,7 +64,8 @@ function wrapper(name, params, large, form,
     print "__attribute__((" (frequent ? "flatten" : "cold") "))"
     print "static int mpi_" name "(" typed ")\n{"
     print "    int (*next)(" typed ") = (int (*)(" typed "))THREAD.next;"
-    print "    struct wrapped self[1];\n    int result;\n"
+    print "    struct wrapped self[1];\n    struct spare spare;"
+    print "    int result;\n\n    self->spare = &spare;"
     print "    if (!wrapped_enter(self, CALL_" name ", " form ", " \
           (form == "FORM_BLOCKING" ? "NULL" : "request") "))"
     print "        return wrapped_done(next(" args "));"

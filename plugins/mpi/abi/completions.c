@@ -63,9 +63,9 @@ void test_begin(struct wrapped *self, const MPI_Request *request,
     batch->count = request != NULL;
     batch->decider = -1;
     batch->live = request;
-    batch->handles = &batch->only;
+    batch->handles = &self->spare->request;
     if (request)
-        batch->only = *request;
+        self->spare->request = *request;
     if (requests_needing_status)
         poll_begin(self, status);
 }
@@ -185,12 +185,12 @@ static void complete(struct wrapped *self, const struct completed *done)
 }
 
 /* After an error, the handles tell which requests are gone. */
-static RARE void abandon(struct wrapped *self)
+static RARE void abandon(struct batch batch)
 {
-    for (int i = 0; i < self->batch.count; i++) {
-        struct request *request = find_active(self, i);
+    for (int i = 0; i < batch.count; i++) {
+        struct request *request = request_find(batch.handles[i]);
 
-        if (request && self->batch.live[i] != self->batch.handles[i])
+        if (request && request->active && batch.live[i] != batch.handles[i])
             request_remove(request);
     }
 }
@@ -207,7 +207,7 @@ static void end(struct wrapped *self, const int *flag, int count,
                 const int *indices, const MPI_Status *statuses)
 {
     if (UNLIKELY(!self->ok))
-        abandon(self);
+        abandon(self->batch);
     else if (flag && !*flag)
         found_nothing(self);
     else

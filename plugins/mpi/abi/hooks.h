@@ -22,10 +22,18 @@ struct batch {
     int decider; /* an index, or -1 if watching did not tell */
     const MPI_Request *live;
     MPI_Request *handles;
-    MPI_Request only;
 };
 
-/* One call in its wrapper. Only what its hooks use is initialised. */
+/* What a wrapper needs the address of. */
+struct spare {
+    MPI_Status status;
+    MPI_Request request;
+};
+
+/* One call in its wrapper. Only what its hooks use is initialised. Functions
+ * that are not inlined get copies of its parts, so that it can stay in
+ * registers and its constants fold.
+ */
 struct wrapped {
     struct call call;
     enum form form;
@@ -34,7 +42,7 @@ struct wrapped {
     struct post post;
     struct post sent; /* the other half of an exchange */
     struct batch batch;
-    MPI_Status status;
+    struct spare *spare;
 };
 
 extern const shim_function wrappers[CALL_COUNT];
@@ -63,7 +71,7 @@ static inline bool wrapped_return(struct wrapped *self, int result, bool empty)
 static inline void poll_begin(struct wrapped *self, MPI_Status **status)
 {
     if (*status == MPI_STATUS_IGNORE)
-        *status = &self->status;
+        *status = &self->spare->status;
 }
 
 /* lifecycle.c */

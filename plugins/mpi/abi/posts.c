@@ -73,36 +73,36 @@ void post_number(struct post *post, const struct call *call)
     take_number(&post->operation, find_channel(post));
 }
 
-static __attribute__((noinline)) struct channel *
-find_route(struct post *post, enum record_role role, MPI_Comm handle,
+/* Fills the route, and returns the kind of post that takes it. */
+static __attribute__((noinline)) enum post_kind
+find_route(struct route *route, enum record_role role, MPI_Comm handle,
            int partner, int tag)
 {
+    struct post post = {0};
     struct channel *channel;
 
-    post_describe(post, role, comm_find(handle), partner, tag);
-    channel = find_channel(post);
-    *route_slot(role == RECORD_SEND, partner, tag) =
-        (struct route){.handle = handle,
-                       .partner = partner,
-                       .tag = tag,
-                       .peer = post->operation.peer,
-                       .comm = post->comm,
-                       .channel = channel};
-    return channel;
+    post_describe(&post, role, comm_find(handle), partner, tag);
+    channel = find_channel(&post);
+    *route = (struct route){.handle = handle,
+                            .partner = partner,
+                            .tag = tag,
+                            .peer = post.operation.peer,
+                            .comm = post.comm,
+                            .channel = channel};
+    return post.kind;
 }
 
 void post_message(struct post *post, enum record_role role, MPI_Comm handle,
                   int partner, int tag, const struct call *call)
 {
-    const struct route *route = route_slot(role == RECORD_SEND, partner, tag);
+    struct route *route = route_slot(role == RECORD_SEND, partner, tag);
 
-    post->operation.posted = call_moment(call);
-    if (UNLIKELY(!route_fits(route, handle, partner, tag))) {
-        take_number(&post->operation,
-                    find_route(post, role, handle, partner, tag));
-        return;
-    }
     post->kind = POST_MESSAGE;
+    post->operation.key = 0;
+    post->operation.previous = 0;
+    if (UNLIKELY(!route_fits(route, handle, partner, tag)))
+        post->kind = find_route(route, role, handle, partner, tag);
+    post->operation.posted = call_moment(call);
     post->comm = route->comm;
     post->operation.role = role;
     post->operation.flags = 0;

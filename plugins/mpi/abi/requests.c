@@ -50,7 +50,7 @@ void request_remove(struct request *request)
 /* MPI may give all operations that complete at once the same handle, so an
  * earlier request with this one's handle is over.
  */
-static RARE void retire_twins(MPI_Request handle, const struct call *call)
+static RARE void retire_twins(MPI_Request handle, struct call call)
 {
     int allowed = recorder.threaded ? THREADED_TWINS : 0;
     struct request *oldest = request_find(handle);
@@ -60,7 +60,7 @@ static RARE void retire_twins(MPI_Request handle, const struct call *call)
     if (!oldest || allowed >= 0)
         return;
     if (oldest->active)
-        keeper_offer(&oldest->post.operation, call);
+        keeper_offer(&oldest->post.operation, &call);
     request_remove(oldest);
 }
 
@@ -71,7 +71,7 @@ struct request *request_add(MPI_Request handle, const struct post *post,
     struct request *request;
 
     if (UNLIKELY(*link))
-        retire_twins(handle, call);
+        retire_twins(handle, *call);
     request = spare ? spare : malloc(sizeof(*request));
     if (!request)
         return NULL;

@@ -140,14 +140,23 @@ static void find_laggard(struct wrapped *self)
     }
 }
 
-static __attribute__((noinline)) void quietly(void (*watch)(struct wrapped *),
-                                              struct wrapped *self)
+static __attribute__((noinline)) void hushed(void (*watch)(struct wrapped *),
+                                             struct wrapped *self)
 {
     struct hush hush = {0};
 
     if (hush_batch(&hush, &self->batch))
         watch(self);
     hush_end(&hush);
+}
+
+static void quietly(void (*watch)(struct wrapped *), struct wrapped *self)
+{
+    struct wrapped copy = {.call = self->call, .batch = self->batch};
+
+    hushed(watch, &copy);
+    self->call.peer = copy.call.peer;
+    self->batch.decider = copy.batch.decider;
 }
 
 void watch_until_complete(struct wrapped *self)

@@ -118,7 +118,7 @@ bool call_return(struct call *call, bool empty)
         call->end = recorder_now();
     }
     if (UNLIKELY(recorder.delayed))
-        recorder_check_delay(call);
+        call->start = recorder_check_delay(call->start, call->end);
     return true;
 }
 

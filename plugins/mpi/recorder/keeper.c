@@ -101,29 +101,29 @@ static void describe_past(struct section_record *record,
     record->step_site = past.step_site;
 }
 
-void keeper_keep(const struct operation *operation, const struct call *call)
+void keeper_keep(struct operation operation, struct call call)
 {
-    double weight = (double)(call->end - operation->previous);
+    double weight = (double)(call.end - operation.previous);
     struct section_record *record =
-        make_room((float)(weight / mpi_key_draw(operation->key)));
+        make_room((float)(weight / mpi_key_draw(operation.key)));
     /* Outside the window a record still tells the partner when it came. */
-    bool judged = recorder.counting && call->verdict == VERDICT_JUDGED;
+    bool judged = recorder.counting && call.verdict == VERDICT_JUDGED;
 
     if (!record)
         return;
     atomic_store_explicit(&record->key, 0, memory_order_relaxed);
     atomic_thread_fence(memory_order_release);
-    record->end = call->end;
-    record->post_ago = call->end - operation->posted.at;
+    record->end = call.end;
+    record->post_ago = call.end - operation.posted.at;
     record->weight = (float)weight;
-    record->busy = judged ? (float)(call->end - call->start + call->polled) : 0;
-    record->peer = operation->peer;
-    record->tag = operation->tag;
-    record->site = call->site->id;
-    record->role = operation->role;
-    record->flags = operation->flags & ~(judged ? 0 : RECORD_DECIDES);
-    describe_past(record, operation, call);
-    atomic_store_explicit(&record->key, operation->key, memory_order_release);
+    record->busy = judged ? (float)(call.end - call.start + call.polled) : 0;
+    record->peer = operation.peer;
+    record->tag = operation.tag;
+    record->site = call.site->id;
+    record->role = operation.role;
+    record->flags = operation.flags & ~(judged ? 0 : RECORD_DECIDES);
+    describe_past(record, &operation, &call);
+    atomic_store_explicit(&record->key, operation.key, memory_order_release);
     atomic_store_explicit(&recorder.section->record_count, count,
                           memory_order_release);
 }

@@ -22,8 +22,8 @@ struct operation {
 extern uint64_t keeper_threshold;
 
 void keeper_start(int world_size);
-__attribute__((noinline)) void keeper_keep(const struct operation *operation,
-                                           const struct call *call);
+__attribute__((noinline)) void keeper_keep(struct operation operation,
+                                           struct call call);
 
 /* A channel's keys start from a hash and advance by the golden ratio. Their
  * draws are then spread more evenly than random ones, whatever the period of
@@ -49,7 +49,7 @@ static inline void keeper_offer(const struct operation *operation,
         (int64_t)((unsigned __int128)keeper_threshold * operation->key >> 64);
 
     if (UNLIKELY(operation->key && call->end - operation->previous > least))
-        keeper_keep(operation, call);
+        keeper_keep(*operation, *call);
 }
 
 /* As keeper_offer, for the one operation that stands for the whole call. */

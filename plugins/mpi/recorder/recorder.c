@@ -143,19 +143,20 @@ bool recorder_start(const struct mpi_host *host, int world_rank, int world_size,
 }
 
 /* The first call to end after --delay counts from the end of the delay. */
-void recorder_check_delay(struct call *call)
+int64_t recorder_check_delay(int64_t start, int64_t end)
 {
     int64_t past_ns = clock_now_ns() - recorder.probe->region->measure_from_ns;
-    int64_t from = call->end - (int64_t)(past_ns * recorder.ticks_per_ns);
+    int64_t from = end - (int64_t)(past_ns * recorder.ticks_per_ns);
 
     if (past_ns < 0)
-        return;
+        return start;
     recorder.delayed = false;
     recorder.counting = !recorder.paused;
-    if (call->start < from)
-        call->start = from < call->end ? from : call->end;
-    if (recorder.section->counted_until < call->start)
-        recorder.section->counted_until = call->start;
+    if (start < from)
+        start = from < end ? from : end;
+    if (recorder.section->counted_until < start)
+        recorder.section->counted_until = start;
+    return start;
 }
 
 static int64_t window_now_ns(void)

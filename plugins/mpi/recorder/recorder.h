@@ -91,9 +91,9 @@ void call_judge(struct call *call);
 /* For a call that counts but has no time in the window. */
 void call_count_alone(struct call *call);
 
-/* These two are for call.c. */
+/* These two are for call.c. The second returns from when the call counts. */
 RARE struct recorded_thread *recorder_adopt(void);
-RARE void recorder_check_delay(struct call *call);
+RARE int64_t recorder_check_delay(int64_t start, int64_t end);
 
 static inline int64_t recorder_now(void)
 {
