@@ -169,7 +169,14 @@ bool code_mpi_call(const char *module, const char *name,
 bool code_stalls(const char *name)
 {
     return name && matches("pthread_mutex_* pthread_rwlock_* lll_lock_wait* "
-                           "flock nanosleep clock_nanosleep*",
+                           "flock fcntl* nanosleep clock_nanosleep*",
+                           without_alias(name));
+}
+
+bool code_listens(const char *name)
+{
+    return name && matches("poll ppoll* select pselect* epoll_* recv* send* "
+                           "accept* connect io_getevents aio_suspend* ioctl",
                            without_alias(name));
 }
 

@@ -31,6 +31,9 @@ bool code_mpi_call(const char *module, const char *name,
 /* Whether a function of libc waits for a lock, or sleeps for a set time. */
 bool code_stalls(const char *name);
 
+/* Whether a function of libc waits for a socket or a device. */
+bool code_listens(const char *name);
+
 /* Whether the module is an executable, rather than a library. */
 bool code_is_program(const char *module);
 

@@ -26,6 +26,11 @@ struct member {
     double child_ns;
     double device_ns;
     double stalled_ns;
+    double awaiting_ns; /* asleep until another thread wakes it */
+    /* A main thread that has handed the work to others, whose samples stand
+     * for the time that it awaits them.
+     */
+    bool delegates;
     bool in_program;
     bool calls_mpi; /* rather than only using its libraries, as mpirun does */
 };
@@ -45,10 +50,16 @@ int crew_read(struct crew *crew, const struct rank *rank,
 void crew_clear(struct crew *crew);
 
 /* Whether a sample belongs in the rank's time. The sleep of helpers does not,
- * as it would dilute every share.
+ * nor does waiting for a child or a delegate, as it would dilute every share.
  */
 bool crew_counts(const struct crew *crew, const struct sample *sample,
                  const struct reading *readings);
+
+/* Whether a sleep holds up the rank: the leading thread's does, and the stalls
+ * of those that it waits for. Other threads sleep for lack of work.
+ */
+bool crew_is_delayed(const struct crew *crew, const struct sample *sample,
+                     const struct reading *readings);
 
 /* A sample's activity: its path's, or MPI where the wrappers say so. */
 static inline enum activity sample_activity(const struct sample *sample,

@@ -69,6 +69,9 @@ static void advise_memory(const struct nodes *nodes, struct job *job)
     needed *= nodes->killed ? KILLED_HEADROOM : MEMORY_HEADROOM;
     if (job->selected.ranges.count > 0 || job->missing.ranges.count > 0)
         return;
+    /* A job that failed for another reason may not have reached its peak. */
+    if (!nodes->killed && strcmp(job->state, "failed") == 0)
+        return;
     if (needed <= 0 || needed > 0x1p60 || job->launch.mode >= LAUNCH_ATTACH)
         return;
     step = (double)MIB * (needed > 4096 * MIB   ? 1024

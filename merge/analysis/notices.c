@@ -1,12 +1,13 @@
-/* notices.c - the job's warnings, each once, with the ranks that it concerns.
- */
+/* notices.c - the job's warnings, each once, with the ranks concerned. */
 #include <stdio.h>
 
 #include "merge/analysis/pass.h"
 
 /* Texts that hold a number or a host's name differ from rank to rank. */
-#define TEXTS_PER_CODE 4
-#define NOTICES_MAX 256
+#define TEXTS_PER_CODE 20
+
+/* Only a damaged result has so many codes. */
+#define NOTICES_MAX 1024
 
 /* Of a rank's time, for a warning about it. */
 #define DEVICE_MIN_SHARE 0.01
@@ -14,37 +15,36 @@
 struct notice {
     struct warning warning;
     struct ranklist ranks; /* empty if it belongs to no rank */
-    bool has_variants;
+    size_t place;          /* among the notices of its code */
 };
 
 struct notices {
     ARRAY(struct notice) list;
 };
 
+/* A code's last notice stands for all of its texts that find no place. */
 static struct notice *intern(struct notices *notices,
                              const struct warning *warning)
 {
-    struct notice *notice = NULL;
-    size_t texts = 0;
+    struct notice *notice;
+    size_t place = 0;
 
     ARRAY_EACH (known, &notices->list) {
         if (strcmp(known->warning.code, warning->code) != 0)
             continue;
-        if (strcmp(known->warning.text, warning->text) == 0)
+        if (known->place == TEXTS_PER_CODE ||
+            strcmp(known->warning.text, warning->text) == 0)
             return known;
-        notice = known;
-        texts++;
-    }
-    if (notice && texts >= TEXTS_PER_CODE) {
-        notice->has_variants = true;
-        return notice;
+        place++;
     }
     notice = ARRAY_PUSH(&notices->list);
-    if (notice && schema_copy(&warning_schema, &notice->warning, warning) < 0) {
-        notices->list.count--;
+    if (!notice)
         return NULL;
-    }
-    return notice;
+    notice->place = place;
+    if (schema_copy(&warning_schema, &notice->warning, warning) == 0)
+        return notice;
+    notices->list.count--;
+    return NULL;
 }
 
 static int note(struct notices *notices, const struct rank *rank,
@@ -123,9 +123,13 @@ static int list_notice(const struct notice *notice, struct job *job)
         snprintf(where, sizeof(where), " (%s %s)",
                  count == 1 ? "rank" : "ranks",
                  ranklist_format(&notice->ranks, ranks, sizeof(ranks)));
-    return warnings_add(
-        &job->warnings, notice->warning.code, "%s%s%s", notice->warning.text,
-        notice->has_variants ? ", and more like it" : "", where);
+    if (notice->place == TEXTS_PER_CODE)
+        return warnings_add(&job->warnings, notice->warning.code,
+                            "only the first %d warnings of the kind %s are "
+                            "listed; there are more%s",
+                            TEXTS_PER_CODE, notice->warning.code, where);
+    return warnings_add(&job->warnings, notice->warning.code, "%s%s",
+                        notice->warning.text, where);
 }
 
 /* An earlier, partial result said how to gather ranks that have since come. */
@@ -133,6 +137,17 @@ static bool is_outdated(const struct notice *notice, const struct job *job)
 {
     return job->missing.ranges.count == 0 &&
            strcmp(notice->warning.code, "ranks_not_seen") == 0;
+}
+
+/* The summary shows only the first few, which one code must not fill. */
+static int list_notices(const struct notices *notices, struct job *job)
+{
+    for (size_t place = 0; place <= TEXTS_PER_CODE; place++)
+        ARRAY_EACH (notice, &notices->list)
+            if (notice->place == place && !is_outdated(notice, job) &&
+                list_notice(notice, job) < 0)
+                return -1;
+    return 0;
 }
 
 static int notices_finish(void *self, struct pass *pass)
@@ -143,11 +158,7 @@ static int notices_finish(void *self, struct pass *pass)
         note_all(notices, NULL, &pass->input.common->warnings) < 0 ||
         note_all(notices, NULL, pass->input.warnings) < 0)
         return -1;
-    ARRAY_EACH (notice, &notices->list)
-        if (!is_outdated(notice, pass->job) &&
-            list_notice(notice, pass->job) < 0)
-            return -1;
-    return 0;
+    return list_notices(notices, pass->job);
 }
 
 static void notices_clear(void *self)

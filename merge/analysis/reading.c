@@ -16,6 +16,7 @@ struct traits {
     bool is_truncation;
     bool is_unsampled;
     bool stalls;
+    bool listens;
     bool is_standard;
 };
 
@@ -44,6 +45,8 @@ static struct traits judge(const struct calltree *tree,
     traits.stalls =
         traits.kind == CODE_FILE_IO ||
         (traits.kind == CODE_RUNTIME && code_stalls(function->name));
+    traits.listens =
+        traits.kind == CODE_RUNTIME && code_listens(function->name);
     traits.is_program = traits.kind == CODE_INTERPRETER ||
                         (traits.kind == CODE_USER && code_is_program(module));
     return traits;
@@ -82,6 +85,7 @@ static struct reading extend(struct reading reading, uint32_t path,
     reading.activity = descend(reading.activity, traits->kind);
     reading.truncated |= traits->is_truncation;
     reading.stalled |= traits->stalls;
+    reading.listening |= traits->listens;
     reading.unsampled |= traits->is_unsampled;
     reading.in_program |= traits->is_program;
     if (traits->is_call && !in_call) {

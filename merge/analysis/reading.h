@@ -27,6 +27,7 @@ struct reading {
     bool hidden;
     bool truncated;  /* the stack was not unwound to its end */
     bool stalled;    /* on a lock, in a timed sleep, or in file I/O */
+    bool listening;  /* waiting for a socket or a device */
     bool unsampled;  /* it stands for time that has no stack */
     bool in_program; /* a frame is the executable's or an interpreter's */
     bool mpi_edge;   /* inside MPI_Init or MPI_Finalize */

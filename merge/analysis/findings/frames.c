@@ -45,10 +45,8 @@ bool sample_is_work(const struct frames *frames, const struct sample *sample)
     activity = sample_activity(sample, frames->readings);
     if (activity == ACTIVITY_MPI || activity == ACTIVITY_BARRIER)
         return false;
-    /* Other threads sleep for lack of work, which delays nobody. */
     return sample->state != SAMPLE_OFF_CPU ||
-           (sample->thread == frames->crew.lead &&
-            crew_counts(&frames->crew, sample, frames->readings));
+           crew_is_delayed(&frames->crew, sample, frames->readings);
 }
 
 bool sample_is_io(const struct frames *frames, const struct sample *sample)

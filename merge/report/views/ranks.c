@@ -161,7 +161,7 @@ void view_threads(struct table *table)
         {"rank", "rank", .kind = KIND_INDEX},
         {"tid", "tid", .kind = KIND_INDEX, .spare = true},
         {"role", "role", .kind = KIND_TEXT,
-         "helpers belong to a library, and count in no percentage"},
+         "helpers only serve or await others; their sleep is in no function"},
         {"wall_s", "wall", .kind = KIND_SECONDS},
         {"cpu_s", "cpu", .kind = KIND_SECONDS},
         {"useful_s", "useful", .kind = KIND_SECONDS},

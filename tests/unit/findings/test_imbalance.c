@@ -33,6 +33,38 @@ static void names_the_slow_rank_and_the_gain(void **state)
     job_destroy(job);
 }
 
+static void looks_past_a_main_thread_that_joins(void **state)
+{
+    (void)state;
+    for (int asleep = 0; asleep < 2; asleep++) {
+        struct profile *profile = sketch_create(2);
+        struct job *job;
+
+        for (int i = 0; i < 2; i++) {
+            struct rank *rank = scene_rank(profile, "a");
+            double extra_s = i ? 7 : 0;
+            uint32_t worker =
+                sketch_thread(rank, "app", asleep ? 2 : 2 + extra_s);
+            struct sample *sample = sketch_sample(
+                profile, rank, "run;extra;libc.so.6!nanosleep", extra_s);
+
+            sample->thread = worker;
+            sample->state = asleep ? SAMPLE_OFF_CPU : SAMPLE_ON_CPU;
+            sketch_sample(profile, rank, "run;solve", 2)->thread = worker;
+            sketch_sample(profile, rank, "main;libc.so.6!pthread_join",
+                          2 + extra_s)
+                ->state = SAMPLE_OFF_CPU;
+            sketch_mpi(profile, rank, "main", "MPI_Barrier", 8 - extra_s);
+        }
+        job = scene_job(profile);
+        assert_int_equal(
+            strstr(expect_first(job, "imbalance", "1", "extra")->text,
+                   "asleep") != NULL,
+            asleep);
+        job_destroy(job);
+    }
+}
+
 static void needs_no_waits(void **state)
 {
     struct job *job = scene_job(one_slow_rank(NO_RANK));
@@ -253,6 +285,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_the_slow_rank_and_the_gain),
+        cmocka_unit_test(looks_past_a_main_thread_that_joins),
         cmocka_unit_test(needs_no_waits),
         cmocka_unit_test(does_not_blame_selected_ranks_for_the_others),
         cmocka_unit_test(ignores_losses_under_five_percent),

@@ -136,6 +136,89 @@ static void sleeping_helpers_and_shells_dilute_nothing(void **state)
     sketch_destroy(profile);
 }
 
+static void a_main_thread_does_not_count_its_workers_time_again(void **state)
+{
+    static const struct {
+        const char *sleep;
+        double main_s; /* on a CPU; it sleeps for the rest of 10 s */
+        double worker_s;
+        double counted_s; /* of that sleep */
+        const char *role;
+    } cases[] = {
+        {"main;libc.so.6!pthread_join", 0, 10, 0, "helper"},
+        {"main;libc.so.6!libc.so.6+0x8a", 0, 10, 0, "helper"},
+        {"main;libc.so.6!pthread_cond_wait", 1, 9, 0, "main"},
+        {"main;libc.so.6!pthread_cond_wait", 6, 4, 4, "main"},
+        {"main;libc.so.6!pthread_cond_wait", 1, 1, 9, "main"},
+        {"main;libc.so.6!pthread_mutex_lock", 0, 10, 10, "main"},
+        {"main;libc.so.6!read", 0, 10, 10, "main"},
+        {"main;libc.so.6!__GI___poll", 1, 10, 9, "main"},
+        {"main;page_in", 1, 10, 9, "main"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct profile *profile = sketch_create(1);
+        struct rank *rank = sketch_rank(profile, 0, "a", 10);
+        uint32_t worker = sketch_thread(rank, "app", cases[i].worker_s);
+        struct job *job;
+
+        rank->sampling.threads.items[0].cpu_ns = sketch_ns(cases[i].main_s);
+        sketch_sample(profile, rank, "main;prepare", cases[i].main_s);
+        add_sleep(profile, rank, 0, cases[i].sleep, 10 - cases[i].main_s);
+        sketch_sample(profile, rank, "solve", cases[i].worker_s)->thread =
+            worker;
+        job = sketch_job(profile, NULL);
+        assert_near(job->calls.items[0].total.sum,
+                    cases[i].main_s + cases[i].worker_s + cases[i].counted_s,
+                    EXACT);
+        assert_string_equal(job->threads.items[0].role, cases[i].role);
+        job_destroy(job);
+        sketch_destroy(profile);
+    }
+}
+
+static void an_idle_pool_dilutes_no_light_work(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = sketch_rank(profile, 0, "a", 10);
+    struct job *job;
+
+    (void)state;
+    rank->sampling.threads.items[0].cpu_ns = sketch_ns(1);
+    sketch_sample(profile, rank, "main;parse", 1);
+    add_sleep(profile, rank, 0, "main;libc.so.6!read", 9);
+    for (int i = 0; i < 8; i++)
+        add_sleep(profile, rank, sketch_thread(rank, "GC", 0),
+                  "libjvm.so!run;libc.so.6!sem_wait", 10);
+    job = sketch_job(profile, NULL);
+    assert_near(job->calls.items[0].total.sum, 10, EXACT);
+    job_destroy(job);
+    sketch_destroy(profile);
+}
+
+/* As the parent of Python's multiprocessing, with a thread on each pipe. */
+static void a_waiting_process_has_no_workers(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = sketch_rank(profile, 0, "a", 10);
+    uint32_t reader = sketch_thread(rank, "results", 0);
+    uint32_t child = sketch_thread(rank, "child", 10);
+    struct job *job;
+
+    (void)state;
+    rank->sampling.threads.items[0].cpu_ns = 0;
+    rank->sampling.threads.items[child].is_main = true;
+    rank->sampling.threads.items[child].pid = 999;
+    add_sleep(profile, rank, 0, "main;libc.so.6!sem_wait", 10);
+    add_sleep(profile, rank, reader, "collect;libc.so.6!read", 10);
+    sketch_sample(profile, rank, "main;solve", 10)->thread = child;
+    job = sketch_job(profile, NULL);
+    assert_near(job->calls.items[0].total.sum, 10, EXACT);
+    job_destroy(job);
+    sketch_destroy(profile);
+}
+
 static void barriers_are_idle_and_devices_are_labelled(void **state)
 {
     struct profile *profile = sketch_create(1);
@@ -256,6 +339,7 @@ static void ranks_in_the_same_place_share_a_stack(void **state)
     assert_int_equal(job->ranks.items[1].last_stack, 2);
     assert_int_equal(job->stacks.items[1].place.line, 9);
     assert_string_equal(job->state, "failed");
+    assert_int_equal(job->advised_memory_bytes, UNMEASURED);
     job_destroy(job);
     sketch_destroy(profile);
 }
@@ -278,6 +362,8 @@ static void many_ranks_fold_into_groups_tracks_and_one_warning(void **state)
         assert_int_equal(warnings_add(&rank->warnings, "all", "no events"), 0);
         assert_int_equal(
             warnings_add(&rank->warnings, "odd", "pid %u", i < 100 ? 0 : i), 0);
+        if (i == 599)
+            assert_int_equal(warnings_add(&rank->warnings, "rare", "late"), 0);
     }
     job = sketch_job(profile, NULL);
     assert_int_equal(job->groups.count, 3);
@@ -287,9 +373,13 @@ static void many_ranks_fold_into_groups_tracks_and_one_warning(void **state)
     assert_near(job->tracks.items[0].bins.items[10].cpu_share, 0.5, EXACT);
     assert_true(isnan(job->tracks.items[0].bins.items[90].cpu_share));
     assert_true(isnan(job->tracks.items[0].bins.items[10].mpi_share));
-    assert_int_equal(job->warnings.list.count, 5);
+    assert_int_equal(job->warnings.list.count, 23);
     assert_string_equal(job->warnings.list.items[0].text, "no events");
     assert_string_equal(job->warnings.list.items[1].text, "pid 0 (ranks 0-99)");
+    assert_string_equal(job->warnings.list.items[2].text, "late (rank 599)");
+    assert_string_equal(job->warnings.list.items[21].text,
+                        "pid 118 (rank 118)");
+    assert_contains(job->warnings.list.items[22].text, "more (ranks 119-599)");
     assert_int_equal(job->nodes.items[0].peak_rss_bytes, INT64_C(50000) << 20);
     assert_int_equal(job->advised_memory_bytes, INT64_C(59) << 30);
     job_destroy(job);
@@ -302,6 +392,9 @@ int main(void)
         cmocka_unit_test(functions_are_spread_over_sampled_ranks),
         cmocka_unit_test(wrappers_and_innards_read_as_the_mpi_call),
         cmocka_unit_test(sleeping_helpers_and_shells_dilute_nothing),
+        cmocka_unit_test(a_main_thread_does_not_count_its_workers_time_again),
+        cmocka_unit_test(an_idle_pool_dilutes_no_light_work),
+        cmocka_unit_test(a_waiting_process_has_no_workers),
         cmocka_unit_test(barriers_are_idle_and_devices_are_labelled),
         cmocka_unit_test(ratios_are_of_sums_and_skip_the_uncounted),
         cmocka_unit_test(an_event_replaces_time_or_explains_its_absence),
