@@ -42,6 +42,21 @@ static struct span intercepted_span(const struct rank *rank)
                          .mpi_s = fmin(seconds(mpi->mpi_ns), window_s)};
 }
 
+/* Time without stacks could be MPI's. If it is most, MPI itself may be unseen.
+ * Samples say nothing of the time without a core, so that is left out.
+ */
+static bool is_mostly_unsampled(const struct rank *rank,
+                                const struct crew *crew, bool has_mpi)
+{
+    double seen_s = seconds(rank->observed_ns - rank->start_ns);
+
+    if (crew->lead < rank->sampling.threads.count)
+        seen_s -= fmax(
+            0, seconds(rank->sampling.threads.items[crew->lead].runqueue_ns));
+    return crew->unsampled_ns > UNSAMPLED_MIN_NS &&
+           crew->unsampled_ns / 1e9 > (has_mpi ? 0.1 : 0.5) * seen_s;
+}
+
 struct span span_measure(const struct rank *rank, const struct crew *crew,
                          uint32_t size)
 {
@@ -50,6 +65,7 @@ struct span span_measure(const struct rank *rank, const struct crew *crew,
     double mpi_ns = lead->mpi_cpu_ns + lead->mpi_sleep_ns;
     double wall_s = seconds(rank->observed_ns - rank->start_ns);
     bool unseen = rank->mpi.loaded && !rank->mpi.intercepted;
+    bool has_mpi = lead->calls_mpi || unseen;
     struct span span = {.timing = unseen ? TIMING_UNKNOWN : TIMING_NONE,
                         .cut = rank->end.state == ENDING_UNSEEN,
                         .window_s = wall_s,
@@ -62,17 +78,12 @@ struct span span_measure(const struct rank *rank, const struct crew *crew,
     if (rank->mpi.intercepted && mpi_ns == lead->mpi_edge_ns &&
         (rank->mpi.open_site || mpi_ns > 0))
         return (struct span){.timing = TIMING_INTERCEPTED, .cut = true};
-    /* Time without stacks could be MPI's. If it is most, MPI itself may be
-     * unseen. */
-    if (crew->unsampled_ns / 1e9 >
-            (lead->calls_mpi || unseen ? 0.1 : 0.5) * wall_s &&
-        crew->unsampled_ns > UNSAMPLED_MIN_NS &&
-        (lead->calls_mpi || unseen || size > 1)) {
+    if ((has_mpi || size > 1) && is_mostly_unsampled(rank, crew, has_mpi)) {
         span.timing = TIMING_UNKNOWN;
         return span;
     }
     /* Shares of the run, since samples miss the time spent without a core. */
-    if (sampled_ns > 0 && (lead->calls_mpi || unseen)) {
+    if (sampled_ns > 0 && has_mpi) {
         span.timing = TIMING_ESTIMATED;
         span.cut = rank->end.state != ENDING_EXITED;
         span.window_s = wall_s * (1 - lead->mpi_edge_ns / sampled_ns);
@@ -143,8 +154,7 @@ size_t books_count(const struct books *books, const struct ranklist *ranks)
     return count;
 }
 
-/* An instant of a rank, in seconds from the job's start, on the common clock.
- */
+/* An instant of a rank, in seconds from the job's start on the common clock. */
 static double job_instant_s(const struct books *books, const struct rank *rank,
                             int64_t instant_ns)
 {

@@ -4,6 +4,9 @@
 /* With more of the window unjudged, waiting cannot be told from transfer. */
 #define UNCLASSIFIED_MAX_SHARE 0.05
 
+/* With more ranks whose MPI time is unknown, the rest do not tell the job's. */
+#define UNKNOWN_MAX_SHARE 0.05
+
 struct sums {
     double ranks;
     double useful_s;
@@ -20,6 +23,15 @@ static bool job_has_mpi(const struct pass *pass)
         if (extra->span.timing != TIMING_NONE)
             return true;
     return false;
+}
+
+static bool too_little_is_known(const struct pass *pass)
+{
+    double unknown = 0;
+
+    ARRAY_EACH (extra, &pass->extras)
+        unknown += extra->span.timing == TIMING_UNKNOWN;
+    return unknown > UNKNOWN_MAX_SHARE * (double)pass->extras.count;
 }
 
 /* The length of a rank's window; NAN for a rank that is not to be judged. */
@@ -82,7 +94,8 @@ static int efficiency_finish(void *self, struct pass *pass)
         job->window_s = job->wall_s;
     /* Processes that were only watched all "ran" for as long as the watch. */
     if (!(job->window_s > 0) || job->launch.mode == LAUNCH_NODE ||
-        (job->launch.mode == LAUNCH_ATTACH && !has_mpi))
+        (job->launch.mode == LAUNCH_ATTACH && !has_mpi) ||
+        too_little_is_known(pass))
         return 0;
     for (size_t i = 0; i < job->ranks.count; i++) {
         const struct rank_extra *extra = &pass->extras.items[i];

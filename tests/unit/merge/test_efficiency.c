@@ -208,6 +208,39 @@ static void time_without_stacks_is_not_called_useful(void **state)
     job_destroy(job);
 }
 
+static void a_starved_rank_without_stacks_is_not_called_useful(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        struct rank *rank = sketch_rank(profile, i, "a", 10);
+
+        rank->sampling.threads.items[0].runqueue_ns = sketch_ns(7);
+        sketch_sample(profile, rank, FUNCTION_UNSAMPLED, 3)->count = 0;
+    }
+    job = finish(profile);
+    assert_true(warnings_has(&job->warnings, "mpi_not_measured"));
+    assert_true(isnan(job->efficiency.parallel));
+    job_destroy(job);
+}
+
+static void one_known_rank_does_not_tell_the_efficiency(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    add_rank(profile, 0, 10, 0, 0, 1);
+    sketch_rank(profile, 1, "a", 10)->mpi.loaded = true;
+    job = finish(profile);
+    assert_near(job->ranks.items[0].useful_s, 10, EXACT);
+    assert_true(isnan(job->efficiency.parallel));
+    assert_contains(job->verdict, "unknown");
+    job_destroy(job);
+}
+
 static void executables_are_judged_apart(void **state)
 {
     struct profile *profile = sketch_create(4);
@@ -321,6 +354,8 @@ int main(void)
         cmocka_unit_test(time_without_stacks_is_not_called_useful),
         cmocka_unit_test(a_whole_node_is_judged_by_cpu_time),
         cmocka_unit_test(a_job_stuck_in_mpi_init_has_no_efficiency),
+        cmocka_unit_test(a_starved_rank_without_stacks_is_not_called_useful),
+        cmocka_unit_test(one_known_rank_does_not_tell_the_efficiency),
         cmocka_unit_test(executables_are_judged_apart),
         cmocka_unit_test(missing_ranks_are_in_no_mean),
         cmocka_unit_test(a_selection_is_judged_among_itself),
