@@ -46,17 +46,17 @@ static struct scale scale_of(const struct job *job)
 {
     struct scale scale = {
         .ranks = fmax(1, (double)job->launch.size -
-                             (double)ranklist_count(&job->missing))};
+                             (double)ranklist_count(&job->missing)),
+        .sampled_ranks = NAN,
+        .period = NAN};
 
-    double whole = 0;
+    if (job->calls.count && job->trust.samples > 0) {
+        const struct spread *whole = &job->calls.items[0].total;
 
-    ARRAY_EACH (function, &job->functions) {
-        whole += fmax(function->self.sum, 0);
-        scale.rank_whole += fmax(function->self.mean, 0);
+        scale.rank_whole = whole->mean;
+        scale.sampled_ranks = whole->sum / whole->mean;
+        scale.period = whole->sum / (double)job->trust.samples;
     }
-    scale.sampled_ranks = whole / scale.rank_whole;
-    scale.period =
-        job->trust.samples > 0 ? whole / (double)job->trust.samples : NAN;
     return scale;
 }
 
@@ -138,7 +138,7 @@ static int add_functions(const struct comparison *comparison, bool in_b)
     const struct job *job = in_b ? diff->b : diff->a;
     double none =
         isnan(in_b ? comparison->a.period : comparison->b.period) ? NAN : 0;
-    double ranks = in_b ? comparison->b.ranks : comparison->a.ranks;
+    const struct scale *scale = in_b ? &comparison->b : &comparison->a;
     bool has_sites =
         diff->a->sites.count && diff->b->sites.count && !job->event;
 
@@ -155,7 +155,9 @@ static int add_functions(const struct comparison *comparison, bool in_b)
         item->mean = half(in_b, function->self.mean, none);
         item->max = half(in_b, function->self.max, none);
         /* Under --sample-ranks, self.sum covers only some of the ranks. */
-        item->sum = half(in_b, function->self.mean * ranks, none);
+        item->sum =
+            half(in_b, function->self.sum * scale->ranks / scale->sampled_ranks,
+                 none);
         item->wait = item->calls = half(in_b, NAN, NAN);
     }
     return 0;

@@ -1,5 +1,6 @@
 /* verdict.c - the story of a comparison, in a few sentences. */
 #include <math.h>
+#include <string.h>
 
 #include "merge/report/compare/compare.h"
 #include "merge/report/words/quantity.h"
@@ -101,7 +102,7 @@ static const char *failure_to_scale(struct pool *pool, const struct diff *diff,
                        from_to(pool, &item->sum, unit));
 }
 
-const char *compare_verdict(struct pool *pool, const struct diff *diff)
+static const char *story(struct pool *pool, const struct diff *diff)
 {
     const char *text;
 
@@ -117,4 +118,25 @@ const char *compare_verdict(struct pool *pool, const struct diff *diff)
         failure_to_scale(pool, diff, &diff->functions, compare_unit(diff)));
     return pool_join(pool, text, " ",
                      failure_to_scale(pool, diff, &diff->sites, "s"));
+}
+
+/* A job that crashed halfway is no faster for it. */
+static const char *caveat(struct pool *pool, const char *side,
+                          const struct job *job)
+{
+    if (!job->state || strcmp(job->state, "finished") == 0)
+        return "";
+    return pool_printf(
+        pool, "%s %s, so its figures may be of part of the work.", side,
+        strcmp(job->state, "running") == 0  ? "is still running"
+        : strcmp(job->state, "failed") == 0 ? "failed"
+                                            : "was interrupted");
+}
+
+const char *compare_verdict(struct pool *pool, const struct diff *diff)
+{
+    const char *caveats = pool_join(pool, caveat(pool, "A", diff->a), " ",
+                                    caveat(pool, "B", diff->b));
+
+    return pool_join(pool, caveats, " ", story(pool, diff));
 }

@@ -88,6 +88,34 @@ static void sums_cover_the_ranks_that_were_not_sampled(void **state)
     job_destroy(b);
 }
 
+static void sums_cover_only_the_program_that_has_the_function(void **state)
+{
+    struct job *a = made_job(2, ""), *b = made_job(8, "");
+    struct diff diff;
+
+    (void)state;
+    b->functions.items[MADE_SOLVE].self =
+        (struct spread){.mean = 4, .max = 4, .sum = 4};
+    assert_int_equal(diff_compute(&diff, a, b), 0);
+    require(diff.functions.list.count == 1);
+    assert_int_equal(diff.functions.list.items[0].sum.b, 4);
+    diff_clear(&diff);
+    job_destroy(a);
+    job_destroy(b);
+}
+
+static void a_crash_is_no_speed_up(void **state)
+{
+    struct job *crashed = made_job(2, "");
+
+    (void)state;
+    free(crashed->state);
+    crashed->state = made_text("", "failed");
+    crashed->wall_s = 1;
+    expect_verdict(made_job(2, ""), crashed,
+                   "B failed, so its figures may be of part of the work. B");
+}
+
 static void gates_hold_or_not(void **state)
 {
     static const struct {
@@ -147,6 +175,8 @@ int main(void)
         cmocka_unit_test(a_cure_shows_in_the_busiest_rank),
         cmocka_unit_test(what_grows_with_the_ranks_does_not_scale),
         cmocka_unit_test(sums_cover_the_ranks_that_were_not_sampled),
+        cmocka_unit_test(sums_cover_only_the_program_that_has_the_function),
+        cmocka_unit_test(a_crash_is_no_speed_up),
         cmocka_unit_test(gates_hold_or_not),
         cmocka_unit_test(bad_gates_are_explained),
     };
