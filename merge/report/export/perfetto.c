@@ -4,6 +4,7 @@
  * lay the stacks side by side, as a flame graph does, and their tracks say so.
  */
 #include <math.h>
+#include <sys/param.h>
 
 #include "merge/report/export/export.h"
 #include "merge/report/export/stacks.h"
@@ -12,14 +13,18 @@
 #define STACKS_PID 1
 #define OFF_CPU (UINT32_MAX - 1)
 
+/* Perfetto drops deeper slices, and their ends then close their namesakes. */
+#define MOST_DEPTH 512
+
 struct slices {
     struct json_stream *stream;
     const struct job *job;
-    uint32_t *open; /* the functions whose slices have begun */
+    uint32_t open[MOST_DEPTH]; /* the functions whose slices have begun */
     size_t depth;
     json_int_t tid;
-    double now_us;
-    double ranks; /* that the weights are summed over */
+    double now_us; /* a whole number */
+    double weight; /* of the stacks so far */
+    double ranks;  /* that the weights are summed over */
 };
 
 static void put_name(struct json_stream *stream, const char *what,
@@ -58,17 +63,26 @@ static void open_slice(struct slices *slices, uint32_t function)
 static void add_stack(const struct weighted_stack *stack, void *context)
 {
     struct slices *slices = context;
+    size_t depth = MIN(stack->depth, MOST_DEPTH - 1);
     size_t shared = 0;
+    double end_us;
 
-    while (shared < slices->depth && shared < stack->depth &&
+    slices->weight += (double)stack->weight;
+    end_us = round(slices->weight / slices->ranks);
+    /* Perfetto takes the ends of an instant before its beginnings, so a slice
+     * without a length would stay open.
+     */
+    if (end_us == slices->now_us)
+        return;
+    while (shared < slices->depth && shared < depth &&
            slices->open[shared] == stack->functions[shared])
         shared++;
     close_down_to(slices, shared);
-    for (size_t i = shared; i < stack->depth; i++)
+    for (size_t i = shared; i < depth; i++)
         open_slice(slices, stack->functions[i]);
     if (stack->asleep)
         open_slice(slices, OFF_CPU);
-    slices->now_us += (double)stack->weight / slices->ranks;
+    slices->now_us = end_us;
 }
 
 static void put_slices(struct slices *slices, const struct job_rank_tree *rank,
@@ -79,6 +93,7 @@ static void put_slices(struct slices *slices, const struct job_rank_tree *rank,
 
     slices->tid++;
     slices->now_us = 0;
+    slices->weight = 0;
     slices->ranks =
         !rank && root && root->mean > 0 ? round(root->sum / root->mean) : 1;
     put_name(slices->stream, "thread_name", STACKS_PID, slices->tid, name);
@@ -87,20 +102,26 @@ static void put_slices(struct slices *slices, const struct job_rank_tree *rank,
     close_down_to(slices, 0);
 }
 
+/* Perfetto draws a counter on until its next value, so where the data ends, it
+ * must fall to 0.
+ */
 static void put_counter(struct json_stream *stream, json_int_t pid, double at_s,
-                        const char *name, const char *unit, double value)
+                        const char *name, const char *unit, double value,
+                        double before)
 {
-    if (isfinite(value))
+    if (isfinite(value) || isfinite(before))
         stream_put(stream, NULL,
                    json_pack("{ss ss sI so s{so}}", "ph", "C", "name", name,
                              "pid", pid, "ts",
                              json_of_number(round(at_s * 1e6)), "args", unit,
-                             json_of_number(value)));
+                             json_of_number(fmax(value, 0))));
 }
 
 static void put_track(struct json_stream *stream, const struct job *job,
                       const struct job_track *track, struct pool *pool)
 {
+    static const struct job_bin none = {
+        .cpu_share = NAN, .mpi_share = NAN, .rss_bytes = NAN};
     /* Perfetto joins the threads and processes that have equal numbers. */
     json_int_t pid = STACKS_PID + 2 + (json_int_t)job->rank_trees.count +
                      (track - job->tracks.items);
@@ -109,12 +130,18 @@ static void put_track(struct json_stream *stream, const struct job *job,
              pool_printf(pool, "rank%s %s",
                          ranklist_count(&track->ranks) == 1 ? "" : "s",
                          phrase_ranks(pool, &track->ranks, 40)));
-    ARRAY_EACH (bin, &track->bins) {
-        double at_s = (double)(bin - track->bins.items) * job->bin_s;
+    for (size_t i = 0; i <= track->bins.count; i++) {
+        const struct job_bin *bin =
+            i < track->bins.count ? &track->bins.items[i] : &none;
+        const struct job_bin *before = i ? &track->bins.items[i - 1] : &none;
+        double at_s = (double)i * job->bin_s;
 
-        put_counter(stream, pid, at_s, "CPU", "share", bin->cpu_share);
-        put_counter(stream, pid, at_s, "MPI", "share", bin->mpi_share);
-        put_counter(stream, pid, at_s, "memory", "bytes", bin->rss_bytes);
+        put_counter(stream, pid, at_s, "CPU", "share", bin->cpu_share,
+                    before->cpu_share);
+        put_counter(stream, pid, at_s, "MPI", "share", bin->mpi_share,
+                    before->mpi_share);
+        put_counter(stream, pid, at_s, "memory", "bytes", bin->rss_bytes,
+                    before->rss_bytes);
     }
 }
 
@@ -122,13 +149,8 @@ int export_perfetto(const struct job *job, FILE *out)
 {
     struct json_stream stream = {.out = out};
     struct pool pool = {0};
-    struct slices slices = {
-        .stream = &stream,
-        .job = job,
-        .open = pool_alloc(&pool, job->calls.count + 2, sizeof(uint32_t))};
+    struct slices slices = {.stream = &stream, .job = job};
 
-    if (!slices.open)
-        return -1;
     stream_open(&stream, NULL, '{');
     stream_open(&stream, "traceEvents", '[');
     put_name(&stream, "process_name", STACKS_PID, STACKS_PID,

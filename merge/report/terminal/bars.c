@@ -14,6 +14,7 @@ enum part {
     PART_WAIT,
     PART_TRANSFER,
     PART_UNJUDGED,
+    PART_UNMEASURED,
     PART_COUNT,
 };
 
@@ -27,6 +28,7 @@ static const struct {
     [PART_WAIT] = {"wait", "\u2591", ".", STYLE_WAIT},
     [PART_TRANSFER] = {"transfer", "\u2592", "=", STYLE_TRANSFER},
     [PART_UNJUDGED] = {"other MPI", "\u2584", "?", STYLE_FAINT},
+    [PART_UNMEASURED] = {"compute or MPI", "-", "-", STYLE_FAINT},
 };
 
 struct bars {
@@ -42,14 +44,15 @@ struct bars {
 /* fmax turns what was not measured into nothing to draw. */
 static double split(const struct job_group *group, double seconds[PART_COUNT])
 {
-    seconds[PART_COMPUTE] =
-        fmax(isnan(group->useful_s) ? group->wall_s : group->useful_s, 0);
+    seconds[PART_COMPUTE] = fmax(group->useful_s, 0);
+    seconds[PART_UNMEASURED] =
+        isnan(group->useful_s) ? fmax(group->wall_s, 0) : 0;
     seconds[PART_WAIT] = fmax(group->wait_s, 0);
     seconds[PART_TRANSFER] = fmax(group->transfer_s, 0);
     seconds[PART_UNJUDGED] =
         fmax(group->mpi_s - seconds[PART_WAIT] - seconds[PART_TRANSFER], 0);
     return seconds[PART_COMPUTE] + seconds[PART_WAIT] + seconds[PART_TRANSFER] +
-           seconds[PART_UNJUDGED];
+           seconds[PART_UNJUDGED] + seconds[PART_UNMEASURED];
 }
 
 static void put_part(struct screen *screen, enum part part, size_t count)
@@ -90,8 +93,9 @@ static void print_bar(struct bars *bars, const struct job_group *group)
         bars->drawn[part] |= end > screen->column;
         put_part(screen, part, end > screen->column ? end - screen->column : 0);
     }
-    screen_put_right(screen, STYLE_PLAIN, at += FIGURE_WIDTH,
-                     quantity_seconds(pool, seconds[PART_COMPUTE]));
+    screen_put_right(
+        screen, STYLE_PLAIN, at += FIGURE_WIDTH,
+        quantity_seconds(pool, bars->has_mpi ? group->useful_s : end_s));
     if (bars->has_mpi)
         screen_put_right(screen, STYLE_PLAIN, at += FIGURE_WIDTH,
                          quantity_seconds(pool, group->mpi_s));
@@ -106,7 +110,7 @@ static const char *part_name(const struct bars *bars, enum part part)
     if (part == PART_UNJUDGED && !bars->drawn[PART_WAIT] &&
         !bars->drawn[PART_TRANSFER])
         return "MPI";
-    return bars->has_mpi ? parts[part].name : "running";
+    return bars->has_mpi || part != PART_COMPUTE ? parts[part].name : "running";
 }
 
 static void print_key(const struct bars *bars)

@@ -8,6 +8,15 @@
 
 #define TOP_FUNCTION_SHARE 0.01
 
+/* An MPI call is a wait whether it spins or sleeps. */
+static const char *top_name(struct pool *pool,
+                            const struct job_function *function)
+{
+    if (function->in_mpi || !(function->self_off_cpu > function->self.sum / 2))
+        return function->name;
+    return pool_printf(pool, "%s [asleep]", function->name);
+}
+
 void print_top_functions(struct screen *screen, const struct job *job,
                          size_t most_rows, size_t most_lines)
 {
@@ -34,7 +43,8 @@ void print_top_functions(struct screen *screen, const struct job *job,
         const struct cell cells[] = {
             NUMBER(self->sum / whole), AMOUNT(self->mean, unit),
             AMOUNT(alone ? NAN : self->max, unit),
-            NUMBER(alone ? NAN : (double)self->max_rank), TEXT(function->name)};
+            NUMBER(alone ? NAN : (double)self->max_rank),
+            TEXT(top_name(&table.pool, function))};
 
         if (table.rows.count < most_rows && self->sum > 0 &&
             (!table.rows.count || self->sum >= TOP_FUNCTION_SHARE * whole))

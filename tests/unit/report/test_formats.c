@@ -1,4 +1,6 @@
 /* test_formats.c - every view and format, on large, hostile and empty jobs. */
+#include <math.h>
+
 #include "merge/report/export/export.h"
 #include "merge/report/report.h"
 #include "merge/report/terminal/terminal.h"
@@ -152,6 +154,108 @@ static void folded_stacks_keep_sleep_apart(void **state)
     job_destroy(job);
 }
 
+/* A recursion of 600 calls, of which the last 300 take next to no time. */
+static struct job *deep_job(void)
+{
+    struct job *job = made_job(1000, "");
+
+    for (uint32_t i = 0; i < 600; i++) {
+        struct job_call *call = JOB_PUSH(job_call, &job->calls);
+
+        require(call);
+        call->parent = (uint32_t)job->calls.count - 2;
+        call->function = MADE_SOLVE;
+        call->self = i < 300 || i == 599 ? 1 : 1e-6;
+        call->self_off_cpu = call->self / 2;
+    }
+    return job;
+}
+
+/* The events, to be released. Takes the job. */
+static json_t *perfetto_events(struct job *job)
+{
+    char *text = captured(export_perfetto, job);
+    json_t *document = json_loads(text, 0, NULL);
+    json_t *events = json_incref(json_object_get(document, "traceEvents"));
+
+    json_decref(document);
+    free(text);
+    job_destroy(job);
+    return events;
+}
+
+static void perfetto_gets_only_slices_that_it_can_nest(void **state)
+{
+    json_t *events = perfetto_events(deep_job());
+    double begun_us[512];
+    size_t depth = 0, deepest = 0;
+
+    (void)state;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        const char *phase = json_string_value(json_object_get(event, "ph"));
+        double at_us = json_number_value(json_object_get(event, "ts"));
+
+        if (*phase == 'B') {
+            require(depth < COUNT_OF(begun_us));
+            begun_us[depth++] = at_us;
+        } else if (*phase == 'E') {
+            require(depth > 0);
+            assert_true(at_us >= begun_us[--depth] + 1);
+        }
+        deepest = depth > deepest ? depth : deepest;
+    }
+    assert_int_equal(depth, 0);
+    assert_int_equal(deepest, COUNT_OF(begun_us));
+    json_decref(events);
+}
+
+static void perfetto_counters_end_with_their_data(void **state)
+{
+    struct job *job = made_job(2, "");
+    char *text;
+
+    (void)state;
+    for (size_t i = 32; i < job->tracks.items[0].bins.count; i++)
+        job->tracks.items[0].bins.items[i].cpu_share = NAN;
+    text = captured(export_perfetto, job);
+    assert_contains(text, "\"ts\":1000000,\"args\":{\"share\":0}");
+    assert_contains(text, "\"ts\":4000000,\"args\":{\"bytes\":0}");
+    free(text);
+    job_destroy(job);
+}
+
+static void unknown_time_is_not_drawn_as_compute(void **state)
+{
+    struct job *job = made_job(2, "");
+    struct job_group *group = job->groups.items;
+    char *text;
+
+    (void)state;
+    group->wall_s = 4;
+    group->useful_s = group->mpi_s = group->wait_s = NAN;
+    text = captured(report_closing, job);
+    assert_contains(text, "rank 0  -----");
+    assert_contains(text, "- compute or MPI");
+    free(text);
+    job_destroy(job);
+}
+
+static void the_summary_tells_sleep_from_work(void **state)
+{
+    struct job *job = made_job(2, "");
+    char *text = captured(report_closing, job);
+
+    (void)state;
+    assert_null(strstr(text, "asleep"));
+    free(text);
+    job->functions.items[MADE_SOLVE].self_off_cpu = 3;
+    text = captured(report_closing, job);
+    assert_contains(text, "solve [asleep]\n");
+    free(text);
+    job_destroy(job);
+}
+
 static void some_ranks_give_no_advice_on_memory(void **state)
 {
     struct job *job = made_job(3, "");
@@ -193,6 +297,10 @@ int main(void)
         cmocka_unit_test(empty_rows_and_jobs_are_shown),
         cmocka_unit_test(the_summary_fits_whatever_the_job),
         cmocka_unit_test(folded_stacks_keep_sleep_apart),
+        cmocka_unit_test(perfetto_gets_only_slices_that_it_can_nest),
+        cmocka_unit_test(perfetto_counters_end_with_their_data),
+        cmocka_unit_test(unknown_time_is_not_drawn_as_compute),
+        cmocka_unit_test(the_summary_tells_sleep_from_work),
         cmocka_unit_test(some_ranks_give_no_advice_on_memory),
         cmocka_unit_test(the_unmeasured_is_null),
     };
