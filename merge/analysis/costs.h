@@ -7,10 +7,10 @@
 struct call_cost {
     uint32_t parent;
     uint32_t function;
-    uint32_t
-        owner;    /* whose own time it is: the MPI call above it, or else its */
-    bool in_call; /* it is an MPI call, or below one */
-    bool inner;   /* it is below one, and so in the tree alone */
+    /* Whose own time it is: the MPI call's above it, or else its function's. */
+    uint32_t owner;
+    bool in_call;     /* it is an MPI call, or below one */
+    bool inner;       /* it is below one, and so in the tree alone */
     bool recursive;   /* the function is above it too */
     bool repeats_arc; /* and was called from the same function there */
     bool touched;     /* by the rank being added, which the next two are of */

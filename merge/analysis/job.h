@@ -188,8 +188,8 @@ struct job_counter {
     double coverage; /* the least */
     struct spread value;
     bool per_node; /* the spread is over nodes */
-    bool is_ratio; /* derived, such as instructions per cycle; 'sum' is the
-                      job's */
+    /* Derived, such as instructions per cycle; 'sum' is the job's. */
+    bool is_ratio;
     bool sampled;
     char *note;
 };
@@ -311,8 +311,7 @@ void job_destroy(struct job *job);
 /* Drop the tables that grow with the ranks. */
 void job_abridge(struct job *job);
 
-/* Check a decoded job's indices, lists and texts, so that drawing it is safe.
- */
+/* Check a decoded job's indices, lists and texts, so that it can be drawn. */
 bool job_is_sound(const struct job *job);
 
 /* Append a row in which nothing is measured to one of the tables above, as in

@@ -6,8 +6,7 @@
 
 #define UNKNOWN "[unknown]"
 
-/* An MPI call has frames in wrappers and bindings, and reads as one function.
- */
+/* An MPI call has frames in wrappers and bindings, but is one function. */
 #define MPI_MODULE "libmpi"
 
 static uint32_t add_function(struct outline *outline, const char *module,

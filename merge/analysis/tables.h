@@ -19,8 +19,7 @@ struct tables_input {
 
 struct tables;
 
-/* The tables fill in 'job', which stays the caller's. NULL if memory ran out.
- */
+/* They fill in 'job', which stays the caller's. NULL if memory ran out. */
 struct tables *tables_create(const struct tables_input *input, struct job *job);
 void tables_destroy(struct tables *tables);
 

@@ -1,5 +1,4 @@
-/* timeline.c - CPU, MPI and memory over time, for rows of neighbouring ranks.
- */
+/* timeline.c - CPU, MPI and memory over time, by rows of nearby ranks. */
 #include "merge/analysis/pass.h"
 
 #define TRACKS_MAX 256
