@@ -7,6 +7,7 @@
 #include <pmix.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -81,6 +82,21 @@ int board_open(struct error *err)
 void board_close(void)
 {
     PMIx_Finalize(NULL, 0);
+}
+
+char *board_local_ranks(void)
+{
+    pmix_proc_t job = self;
+    pmix_value_t *value = NULL;
+    char *ranks = NULL;
+
+    job.rank = PMIX_RANK_WILDCARD;
+    if (PMIx_Get(&job, PMIX_LOCAL_PEERS, NULL, 0, &value) != PMIX_SUCCESS)
+        return NULL;
+    if (value->type == PMIX_STRING && value->data.string)
+        ranks = strdup(value->data.string);
+    PMIX_VALUE_RELEASE(value);
+    return ranks;
 }
 
 int board_post(const char *key, const void *data, size_t size)
@@ -162,6 +178,11 @@ int board_open(struct error *err)
 
 void board_close(void)
 {
+}
+
+char *board_local_ranks(void)
+{
+    return NULL;
 }
 
 int board_post(const char *key, const void *data, size_t size)

@@ -6,7 +6,8 @@
 #ifndef HPCPROF_CARRIER_BOARD_H
 #define HPCPROF_CARRIER_BOARD_H
 
-#include "common/codec/codec.h"
+#include "common/base/bytes.h"
+#include "common/base/error.h"
 
 /* Larger values hang some launchers. */
 #define BOARD_VALUE_BYTES ((size_t)500000)
@@ -14,6 +15,9 @@
 /* Fails where there is no PMIx. */
 int board_open(struct error *err);
 void board_close(void);
+
+/* The list of the ranks on this node, which the caller frees, or NULL. */
+char *board_local_ranks(void);
 
 /* Others see what is posted once it has been committed. */
 int board_post(const char *key, const void *data, size_t size);

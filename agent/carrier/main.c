@@ -12,6 +12,7 @@
 #include "common/base/file.h"
 #include "common/base/install.h"
 #include "common/shipping/carry.h"
+#include "common/shipping/names.h"
 #include "common/shipping/protocol.h"
 #include "common/shipping/say.h"
 
@@ -67,10 +68,10 @@ static int receive_result(const struct gather *gather, const char *directory)
 }
 
 static int gather_result(const struct options *options,
-                         const struct identity *identity, unsigned round)
+                         const struct identity *identity, const char *ranks,
+                         unsigned round)
 {
     char directory[PATH_MAX];
-    char ranks[16];
     struct gather gather = {.round = round,
                             .size = identity->size,
                             .ranks = ranks,
@@ -81,26 +82,46 @@ static int gather_result(const struct options *options,
     struct bytes blocks = {0};
     struct error err;
 
-    snprintf(ranks, sizeof(ranks), "%u", identity->rank);
     pieces_locate(options->operands.list.count
                       ? options->operands.list.items[round]
                       : ".",
                   directory);
     if (identity->rank == 0)
         return receive_result(&gather, directory);
-    if (identity->local_rank == 0 && pieces_read(directory, &blocks, &err) < 0)
+    if (pieces_read(directory, &blocks, &err) < 0)
         say("warning: %s", err.text);
     gather_send(&gather, &blocks);
     ARRAY_CLEAR(&blocks.data);
     return 0;
 }
 
+/* The lowest task on each node speaks for all of them. Under PMIx 5, tasks on
+ * one node do not find each other's values.
+ */
+static int gather_for_node(const struct options *options,
+                           const struct identity *identity)
+{
+    char *ranks = board_local_ranks();
+    struct ranklist local = {0};
+    unsigned round = 0;
+    int status = ranks ? ranklist_parse(&local, ranks, NULL) : -1;
+
+    if (status < 0)
+        say("PMIx does not tell which tasks are on %s", name_of_host());
+    else if (local.ranges.items[0].first == identity->rank)
+        do {
+            status |= gather_result(options, identity, ranks, round);
+        } while (++round < options->operands.list.count);
+    ranklist_clear(&local);
+    free(ranks);
+    return status;
+}
+
 static int gather_results(const struct options *options,
                           const struct identity *identity)
 {
     struct error err;
-    unsigned round = 0;
-    int status = 0;
+    int status;
 
     if (identity_on_one_node(identity))
         return 0;
@@ -111,9 +132,7 @@ static int gather_results(const struct options *options,
                 err.text);
         return 0;
     }
-    do {
-        status |= gather_result(options, identity, round);
-    } while (++round < options->operands.list.count);
+    status = gather_for_node(options, identity);
     board_close();
     return status;
 }
