@@ -4,7 +4,8 @@
 find_package(PkgConfig QUIET)
 
 # hpcprof_find(NAME PACKAGE HEADER LIBRARY [COST]): without a COST, which says
-# what is lost without it, the library is required.
+# what is lost without it, the library is required. PACKAGE and LIBRARY may list
+# several names.
 function(hpcprof_find name package header library)
     string(TOUPPER ${name} upper)
     if(ARGN)
@@ -12,7 +13,7 @@ function(hpcprof_find name package header library)
     endif()
     if(NOT ARGN OR HPCPROF_WITH_${upper})
         if(PKG_CONFIG_FOUND AND NOT CMAKE_CROSSCOMPILING)
-            pkg_check_modules(PC_${upper} QUIET ${package})
+            pkg_search_module(PC_${upper} QUIET ${package})
         endif()
         find_path(${upper}_INCLUDE_DIR ${header}
                   HINTS ${PC_${upper}_INCLUDE_DIRS})
@@ -40,13 +41,14 @@ function(hpcprof_find name package header library)
     endif()
 endfunction()
 
-hpcprof_find(msgpack msgpack-c msgpack.h "msgpack-c;msgpackc")
+hpcprof_find(msgpack "msgpack-c;msgpack" msgpack.h "msgpack-c;msgpackc")
 hpcprof_find(zstd libzstd zstd.h zstd)
 hpcprof_find(jansson jansson jansson.h jansson)
 hpcprof_find(uthash uthash uthash.h "")
 hpcprof_find(elf libelf libelf.h elf)
 hpcprof_find(dw libdw elfutils/libdw.h dw)
-hpcprof_find(hwloc hwloc hwloc.h hwloc
+# hwloc 1, which will not do, lacks this header.
+hpcprof_find(hwloc hwloc hwloc/shmem.h hwloc
              "ranks are not placed on cores and NUMA domains")
 hpcprof_find(pmix pmix pmix.h pmix
              "jobs on several nodes need a shared directory")

@@ -15,6 +15,10 @@ add_compile_definitions(_GNU_SOURCE HPCPROF_VERSION="${PROJECT_VERSION}"
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral
     "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes;-Wstrict-prototypes>"
     $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
+# Older gcc misfires where a designated initialiser holds atomic_load().
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
+    add_compile_options(-Wno-missing-field-initializers)
+endif()
 # A damaged result can hold any numbers, and their sums must stay defined.
 add_compile_options(-fwrapv)
 add_link_options(LINKER:--as-needed)

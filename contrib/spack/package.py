@@ -23,7 +23,7 @@ class Hpcprof(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("awk", type="build", when="+mpi")
+    depends_on("awk", type="build")
     depends_on("uthash", type="build")
     depends_on("elfutils@0.176:")
     depends_on("jansson")

@@ -6,7 +6,6 @@ import shutil
 import stat
 
 import pytest
-import zstandard
 
 from harness import ROOT, TESTS, mpirun
 
@@ -55,6 +54,7 @@ def test_every_stored_key_is_documented():
 
 
 def test_results_follow_the_umask_and_hold_no_environment(site):
+    zstandard = pytest.importorskip("zstandard")
     site.run(*mpirun(2), site.hpcprof, "sleep", "0.1", umask=0o027,
              env={"API_TOKEN": "open-sesame"})
     (result,) = site.results()
