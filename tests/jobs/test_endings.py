@@ -128,6 +128,8 @@ def test_hydras_status_on_one_node(site, program, ending):
 
 @pytest.mark.parametrize("mpi", ["mpich", "openmpi"])
 def test_ctrl_c_gets_a_summary_before_mpirun_returns(site, program, mpi):
+    if "(Open MPI) 5" in site.run(mpirun(2, mpi)[0], "--version").stdout:
+        pytest.skip("Open MPI 5 drops the ranks' output after Ctrl-C")
     job = site.start(*mpirun(2, mpi), site.hpcprof,
                      program("launch/fate.c", mpi=mpi), "forever", "0.1")
     read_line(job)
@@ -147,7 +149,7 @@ def test_a_failed_job_without_a_shared_directory_says_what_to_run(
         site, cluster, program):
     words, fate = launch_words("pmix", program)
     job = Batch(site, cluster, f"""
-        {words} hpcprof -o /tmp/{site.directory.name} {fate} abort 0.1 2> err
+        {words} hpcprof -o /tmp/{site.directory.name} {fate} abort 0.7 2> err
         eval "$(sed -n 's/.*run on them: \\(.*\\))$/\\1/p' err)" """)
     assert job.await_status() == 0
     assert f"{RANKS} ranks on 3 nodes" in job.text(".out")

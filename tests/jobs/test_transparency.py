@@ -65,7 +65,8 @@ def test_a_hangup_under_nohup_does_not_explain_a_later_failure(site):
 def test_standard_input(site):
     text = "line\n" * 100000
     assert both_ways(site, "cat", stdin=text).stdout == text
-    assert site.run(*mpirun(1), site.hpcprof, "cat", stdin="a").stdout == "a"
+    assert site.run(*mpirun(1), site.hpcprof, "cat", stdin="a\n").stdout \
+        == "a\n"
 
 
 def test_odd_arguments(site):
