@@ -85,6 +85,14 @@ def test_fail_if_gates_on_a_change(job, cured):
     assert "two results" in run.stderr
 
 
+def test_a_run_that_failed_early_does_not_pass_for_fast(job, site):
+    site.run(site.hpcprof, "-q", "false", status=1)
+    (site.result,) = site.results()
+    refused = diff(job, site, "--fail-if", "wall>+5%", status=2)
+    assert "did not finish" in refused.stderr
+    diff(site, job, "--fail-if", "wall>+5%", status=1)
+
+
 @pytest.mark.long
 def test_balancing_lammps_is_told_as_a_cure(new_site):
     runs = []

@@ -136,6 +136,19 @@ double gate_figure(const struct gate *gate, const struct job *before,
     return (later - earlier) / earlier;
 }
 
+static bool is_unfinished(const struct job *job)
+{
+    return job->state && strcmp(job->state, "finished") != 0;
+}
+
+bool gate_is_cut_short(const struct gate *gate, const struct job *before,
+                       const struct job *after)
+{
+    return gate->subject != GATE_VALUE &&
+           strcmp(measure_names[gate->measure].unit, "s") == 0 &&
+           (is_unfinished(before) || is_unfinished(after));
+}
+
 bool gate_holds(const struct gate *gate, double figure)
 {
     if (figure == gate->limit)

@@ -30,6 +30,10 @@ int gate_parse(struct gate *gate, const char *text, bool comparing,
 double gate_figure(const struct gate *gate, const struct job *before,
                    const struct job *after);
 
+/* Whether it tests a change in time, and one of the runs did not finish. */
+bool gate_is_cut_short(const struct gate *gate, const struct job *before,
+                       const struct job *after);
+
 bool gate_holds(const struct gate *gate, double figure);
 
 #endif

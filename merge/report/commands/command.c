@@ -117,8 +117,14 @@ static enum exit_status test_gate(struct pool *pool, const char *test,
             name->title));
         return STATUS_ERROR;
     }
-    if (!gate_holds(&gate, figure))
+    if (!gate_holds(&gate, figure) && !gate_is_cut_short(&gate, before, after))
         return STATUS_DONE;
+    if (!gate_holds(&gate, figure)) {
+        command_say(pool_printf(
+            pool, "--fail-if '%s' cannot be tested: a run did not finish",
+            test));
+        return STATUS_ERROR;
+    }
     command_say(pool_printf(pool, "--fail-if '%s' holds in %s: %s %s %s", test,
                             phrase_directory(after), name->title,
                             gate.subject == GATE_VALUE ? "is" : "changed by",
