@@ -12,8 +12,6 @@
 #include "merge/analysis/code.h"
 #include "merge/analysis/tally.h"
 
-#define RESULT_PREFIX "hpcprof-"
-
 int directory_join(const char *directory, const char *name, char path[PATH_MAX],
                    struct error *err)
 {
@@ -76,6 +74,7 @@ static bool is_result(const char *directory)
     return directory_join(directory, RESULT_PROFILE, profile, NULL) == 0 &&
            access(profile, F_OK) == 0;
 }
+
 static int find_newest(const char *folder, char found[PATH_MAX],
                        struct error *err)
 {
@@ -139,8 +138,8 @@ void directory_tidy(const char *directory)
     if (!listing)
         return;
     while ((entry = readdir(listing)))
-        if (strcmp(entry->d_name, ".open") == 0 ||
-            fnmatch(".roster-*", entry->d_name, 0) == 0 ||
+        if (strcmp(entry->d_name, RESULT_TOKEN) == 0 ||
+            fnmatch(ROSTER_PREFIX "*", entry->d_name, 0) == 0 ||
             fnmatch("*" JOURNAL_SUFFIX ".*.tmp", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);

@@ -6,11 +6,14 @@
 #include "common/model/calltree.h"
 #include "common/model/rank.h"
 
-/* The names in a result's directory. */
+/* How the name of a result's directory starts, and the names in it. */
+#define RESULT_PREFIX "hpcprof-"
 #define RESULT_PROFILE "profile.hpcprof"
 #define RESULT_TEXT "report.txt"
 #define RESULT_HTML "report.html"
 #define JOURNAL_SUFFIX ".journal"
+#define RESULT_TOKEN ".open"
+#define ROSTER_PREFIX ".roster-"
 
 enum launch_mode {
     LAUNCH_PROFILE,

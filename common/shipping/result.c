@@ -15,10 +15,10 @@
 
 #include "common/base/clock.h"
 #include "common/base/hash.h"
+#include "common/model/profile.h"
 #include "common/shipping/names.h"
 #include "common/shipping/roster.h"
 
-#define PREFIX "hpcprof-"
 #define MAX_NAMESAKES 100000
 
 enum attempt {
@@ -112,7 +112,7 @@ static bool enter_claimed(struct result *result, const char *folder,
     name_claim(link, folder, identity->key);
     result->has_claim = symlink(name, link) == 0;
     return !result->has_claim && readlink(link, claimed, NAME_MAX) > 0 &&
-           strncmp(claimed, PREFIX, strlen(PREFIX)) == 0 &&
+           strncmp(claimed, RESULT_PREFIX, strlen(RESULT_PREFIX)) == 0 &&
            !strchr(claimed, '/') &&
            enter(folder, claimed, identity, result->directory) == JOINED;
 }
@@ -144,7 +144,7 @@ int result_open(struct result *result, const char *output, const char *program,
     if (make_folders(output, folder) < 0)
         return error_errno(err, "cannot make a directory in %s", output);
     name_clean(word, sizeof(word), name_of_path(program));
-    snprintf(stem, sizeof(stem), PREFIX "%s-%s", word, identity->id);
+    snprintf(stem, sizeof(stem), RESULT_PREFIX "%s-%s", word, identity->id);
     if ((identity->size != 1 &&
          enter_claimed(result, folder, stem, identity)) ||
         enter_first_free(result, folder, stem, identity) == 0)

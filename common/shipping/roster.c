@@ -11,10 +11,11 @@
 
 #include "common/base/file.h"
 #include "common/base/ranklist.h"
+#include "common/model/profile.h"
 
 /* Whoever removes this file closes the result. */
-#define TOKEN "%s/.open"
-#define ROSTER "%s/.roster-%016" PRIx64
+#define TOKEN "%s/" RESULT_TOKEN
+#define ROSTER "%s/" ROSTER_PREFIX "%016" PRIx64
 /* A link to the roster, which cannot be made twice, nor once that is gone. */
 #define FLOOR ROSTER ".said"
 
