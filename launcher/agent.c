@@ -161,8 +161,10 @@ static void warn(const struct agent *agent, const struct error *err)
 static bool must_not_linger(const struct agent *agent,
                             const struct outcome *outcome)
 {
-    return agent->told_signal == SIGINT && agent->brief.identity.size != 1 &&
-           (outcome->signal == SIGINT || outcome->exit_code == 128 + SIGINT);
+    /* Slurm may signal the application before its launcher. */
+    return agent->brief.identity.size != 1 &&
+           (outcome->signal == SIGINT || (agent->told_signal == SIGINT &&
+                                          outcome->exit_code == 128 + SIGINT));
 }
 
 void agent_finish(struct agent *agent, const struct outcome *outcome,

@@ -1,6 +1,7 @@
 /* notice.c - saying where the result is, in case the job is killed. */
 #include "agent/rank/notice.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "common/shipping/roster.h"
@@ -18,11 +19,15 @@ static void describe(struct error *what, uint32_t rank,
                      const struct digest *digest)
 {
     const struct ending *end = &digest->end;
+    /* Slurm may signal the application before its launcher. */
+    int told = end->signal == SIGTERM || end->signal == SIGINT
+                   ? end->signal
+                   : end->told_signal;
 
-    if ((end->told_signal || end->cut_off) && rank > 0)
+    if ((told || end->cut_off) && rank > 0)
         return;
-    if (end->told_signal)
-        describe_signal(what, "got", end->told_signal);
+    if (told)
+        describe_signal(what, "got", told);
     else if (end->crash_signal)
         describe_signal(what, "crashed with", end->crash_signal);
     else if (digest->mpi_aborted)

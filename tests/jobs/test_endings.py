@@ -53,7 +53,8 @@ def run_to_end(site, cluster, command, launcher, ending, seconds):
     """Returns the launcher's status."""
     fate = ending if ending in ENDINGS[:4] else "forever"
     job = Batch(site, cluster, f"{command} {fate} {seconds}")
-    job.await_ready()
+    if ending != "abort":  # Hydra may then drop what the ranks have printed.
+        job.await_ready()
     if ending in ("deadlock", "scancel"):
         time.sleep(0.5)
         job.slurm("scancel", job.id)
@@ -91,7 +92,8 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
                         ending, seconds)
     report = check_all_ranks(site, seconds)
     end = report["ranks"][1]["end"]
-    if ending != "kill":
+    # Without PMI, rank 0 has no part in the deadlock, and is long gone.
+    if ending != "kill" and (launcher, ending) != ("none", "deadlock"):
         [(what, where)] = notices((site.directory / "job0.err").read_text())
         assert [where] == [str(result) for result in site.results()]
         assert what.startswith(NOTICES.get(ending, "rank 0 got signal"))
@@ -99,8 +101,10 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
         assert end["signal"] == signal.SIGSEGV and "meet_fate" in end["stack"]
     if ending == "abort":
         assert end["in_mpi"] == "MPI_Abort"
+    if ending == "ctrl-c" and words.startswith("srun"):
+        assert status in (130, 137)  # Its SIGKILL races with the ranks' ends.
     # Across nodes, Hydra's own status varies from run to run, or it hangs.
-    if launcher != "hydra" and (thorough or ending != "kill"):
+    elif launcher != "hydra" and (thorough or ending != "kill"):
         assert any(status == run_to_end(site, cluster, f"{words} {fate}",
                                         launcher, ending, 0.1)
                    for _ in range(3))
