@@ -28,8 +28,8 @@ static void describe(struct error *what, uint32_t rank,
         return;
     if (told)
         describe_signal(what, "got", told);
-    else if (end->crash_signal)
-        describe_signal(what, "crashed with", end->crash_signal);
+    else if (end->crash_signal) /* perhaps a child, which the rank outlives */
+        describe_signal(what, "had a process crash with", end->crash_signal);
     else if (digest->mpi_aborted)
         error_set(what, "called MPI_Abort");
     else if (end->cut_off)

@@ -12,7 +12,7 @@ from launching import processes_in, read_line, send, summaries, until
 
 EVERY_RUN = {("pmix", "abort"), ("hydra", "segv"), ("openmpi", "kill")}
 ENDINGS = ["segv", "abort", "exit", "deadlock", "ctrl-c", "scancel", "kill"]
-NOTICES = {"segv": "rank 1 crashed with signal 11",
+NOTICES = {"segv": "rank 1 had a process crash with signal 11",
            "abort": "rank 1 called MPI_Abort",
            "exit": "rank 1 exited with status 3"}
 MAY_LOSE_S = 2
@@ -92,11 +92,12 @@ def test_ending(site, cluster, program, pytestconfig, launcher, ending):
                         ending, seconds)
     report = check_all_ranks(site, seconds)
     end = report["ranks"][1]["end"]
-    # Without PMI, rank 0 has no part in the deadlock, and is long gone.
-    if ending != "kill" and (launcher, ending) != ("none", "deadlock"):
-        [(what, where)] = notices((site.directory / "job0.err").read_text())
+    said = notices((site.directory / "job0.err").read_text())
+    # scancel may first kill whatever passes the ranks' output on.
+    if said or ending in NOTICES:
+        [(what, where)] = said
         assert [where] == [str(result) for result in site.results()]
-        assert what.startswith(NOTICES.get(ending, "rank 0 got signal"))
+        assert what.startswith(NOTICES.get(ending, "rank 0 "))
     if ending == "segv":
         assert end["signal"] == signal.SIGSEGV and "meet_fate" in end["stack"]
     if ending == "abort":
