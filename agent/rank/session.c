@@ -263,7 +263,9 @@ static void die_at(int64_t at_ns)
 }
 
 /* The launcher was killed, and the application with it. The agent is outside
- * their process group, and so can often still save the last moments.
+ * their process group, and so can often still save the last moments. Hydra
+ * waits for its standard error to close, and so returns with the result
+ * complete.
  */
 static void ship_remains(struct session *session)
 {
@@ -272,10 +274,12 @@ static void ship_remains(struct session *session)
     die_at(deadline_ns);
     recorder_cut_off(session->recorder);
     uplink_check(&session->uplink);
+    session->flush_asked++; /* the answer to an earlier flush will not do */
     flush(session);
     give_notice(session);
-    close(STDERR_FILENO);
-    link_drain(&session->uplink.link, deadline_ns);
+    while (session->flushing && session->uplink.greeted &&
+           clock_now_ns() < deadline_ns)
+        step(session, deadline_ns);
 }
 
 static void await_verdict(struct session *session)

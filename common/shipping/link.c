@@ -6,8 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/shipping/wait.h"
-
 struct header {
     uint32_t kind;
     uint32_t size;
@@ -91,16 +89,6 @@ bool link_take(struct link *link, struct message *message)
                                 .data = link->in.data.items + link->taken +
                                         sizeof(header)};
     link->taken += sizeof(header) + header.size;
-    return true;
-}
-
-bool link_drain(struct link *link, int64_t deadline_ns)
-{
-    struct pollfd entry = {.fd = link->fd, .events = POLLOUT};
-
-    while (link->out.data.count > 0)
-        if (wait_events(&entry, 1, deadline_ns) <= 0 || !push(link))
-            return false;
     return true;
 }
 

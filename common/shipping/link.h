@@ -35,9 +35,6 @@ void link_pump(struct link *link);
 /* Take the next message, if a whole one has come. */
 bool link_take(struct link *link, struct message *message);
 
-/* Wait until all that is queued has been sent. Returns whether it was. */
-bool link_drain(struct link *link, int64_t deadline_ns);
-
 void link_close(struct link *link);
 
 /* Copy out a message that should hold one struct of this size. */
