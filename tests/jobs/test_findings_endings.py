@@ -78,7 +78,9 @@ def test_an_exit_without_finalize_is_a_crash(site, program, mpi):
 def test_a_killed_rank_is_told_from_those_killed_after(site, program, mpi):
     _, finding = fail(site, program, "kill", mpi)
     assert "SIGKILL" in finding["text"]
-    assert finding["function"] == "get_killed"
+    # Its last sample may have fallen in a helper that is inlined there.
+    assert "get_killed" in finding["stack"]
+    assert finding["function"] in ("get_killed", "clock_read_ns")
 
 
 @pytest.mark.parametrize("mpi", MPIS)

@@ -193,7 +193,8 @@ def test_a_module_finds_only_the_calls_that_its_mpi_has(site, program, mpi):
              module]
     bare = site.run(*mpirun(1, mpi), *words)
     assert bare.stdout.startswith("1 1 1 1 ")
-    assert site.run(*mpirun(1, mpi), site.hpcprof, *words).stdout == bare.stdout
+    wrapped = site.run(*mpirun(1, mpi), site.hpcprof, *words)
+    assert wrapped.stdout == bare.stdout
     assert totals(site.json(), "calls")["MPI_Finalize"] == 1
 
 
