@@ -38,20 +38,29 @@ def calls(bench):
 def sampling(bench):
     program = bench.compile("gaps")
 
-    def share(words):
+    def shares(words):
         job = bench.start(*words, program, ranks=1)
-        time.sleep(0.7)
-        helpers = [pid for pid, name in processes.descendants(job.pid).items()
-                   if name != program.name]
-        before = processes.cpu_s(helpers)
-        time.sleep(2)
-        beside = (processes.cpu_s(helpers) - before) / 2
-        return 100 * (printed_json(bench.finish(job))["lost"] + beside)
+        beside = {}
+        for part, pause_s in ("early", 0.7), ("late", 5.8):
+            time.sleep(pause_s)
+            helpers = [pid for pid, name
+                       in processes.descendants(job.pid).items()
+                       if name != program.name]
+            before = processes.cpu_s(helpers)
+            time.sleep(2)
+            beside[part] = (processes.cpu_s(helpers) - before) / 2
+        lost = printed_json(bench.finish(job))
+        return {part: 100 * (lost[part] + beside[part]) for part in beside}
 
-    tools = {name: words for name, words in bench.tools.items()
-             if name in (BARE, OURS, "perf")}
-    yield ("CPU for sampling at 100 Hz, %", "< 0.5",
-           above_bare(bench.least(4, share, tools)))
+    runs = {name: [] for name in bench.tools if name in (BARE, OURS, "perf")}
+    for _ in range(3):
+        for name, made in runs.items():
+            made.append(shares(bench.tools[name]))
+    for part, what in (("late", "CPU for sampling at 100 Hz, %"),
+                       ("early", "The same in a job's first seconds, %")):
+        yield what, "< 0.5", above_bare(
+            {name: min(run[part] for run in made)
+             for name, made in runs.items()})
 
 
 def start(bench):
@@ -67,11 +76,13 @@ def start(bench):
 
 def memory(bench):
     def per_rank_mb(words):
-        job = bench.start(*words, *SLAB, ranks=2)
+        job = bench.start(*words, *SLAB, "-var", "steps", 750, ranks=2)
         time.sleep(2)
         used = processes.pss_bytes(
             pid for pid, name in processes.descendants(job.pid).items()
             if name != LEADER)
+        if "lmp" not in processes.descendants(job.pid).values():
+            raise RuntimeError("LAMMPS ended before it was measured")
         bench.finish(job)
         return used / 2e6
 
