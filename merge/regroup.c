@@ -71,12 +71,15 @@ static int split(void *context, size_t index, void *item, struct error *err)
     piece->payload = NULL;
     for (; at != NO_SEAT; at = regrouping->next[at]) {
         uint32_t position = pile->seats.items[at].position;
+        struct rank *rank;
 
         if (position >= batch->ranks.count)
             return error_set(err, "%s has changed while it was read",
                              pile->origins.items[piece->origin].path);
-        if (make_single(piece, &batch->ranks.items[position],
-                        &regrouping->singles[at], err) < 0)
+        rank = &batch->ranks.items[position];
+        if (pile->waits) /* which has them already */
+            ARRAY_CLEAR(&rank->mpi.sample.records);
+        if (make_single(piece, rank, &regrouping->singles[at], err) < 0)
             return -1;
     }
     return 0;

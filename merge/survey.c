@@ -238,19 +238,14 @@ static int open_books(struct survey *survey)
     return 0;
 }
 
-static int join_calls(struct survey *survey, struct error *err)
+static int join_calls(struct pile *pile, struct error *err)
 {
-    struct pile *pile = survey->pile;
-
-    if (survey->stale || !pile->waits) {
+    if (!pile->waits) {
         struct waits *waits = waits_create(pile->common.launch.size);
         struct pile_reader reader = {.visit = add_calls, .context = waits};
-        int status;
+        int status = waits ? pile_read(pile, &reader, err)
+                           : error_set(err, "out of memory");
 
-        waits_destroy(pile->waits);
-        pile->waits = NULL;
-        status = waits ? pile_read(pile, &reader, err)
-                       : error_set(err, "out of memory");
         pile->waits = waits;
         if (status < 0)
             return -1;
@@ -286,9 +281,13 @@ static int run(struct survey *survey, struct error *err)
         (survey->any_stored && warnings_add_all(&pile->colophon.warnings,
                                                 &pile->stored_warnings) < 0))
         return error_set(err, "out of memory listing ranks");
+    if (survey->stale) {
+        waits_destroy(pile->waits);
+        pile->waits = NULL;
+    }
     if (pile_regroup(pile, err) < 0)
         return -1;
-    return join_calls(survey, err);
+    return join_calls(pile, err);
 }
 
 static bool is_one_result(const struct pile *pile)
