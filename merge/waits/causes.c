@@ -309,17 +309,30 @@ static bool absorb(struct mpi_wait *into, const struct mpi_wait *wait)
     return true;
 }
 
-static int list_lead(const struct causes *causes, const struct lead *lead,
-                     double share, struct mpi_profile *mpi)
+/* A first cause worked during the wait, so it is never the rank that waited.
+ * Where a path says so, the late rank was held up in MPI by something else.
+ */
+static const struct lead *find_end(const struct causes *causes, uint32_t rank,
+                                   const struct lead *lead, uint32_t round)
+{
+    const struct lead *end;
+
+    if (lead->next == NO_KNOT)
+        return lead;
+    end =
+        &causes->leads
+             .items[causes->ends[(size_t)lead->next * causes->rounds + round]];
+    return end->late == rank ? lead : end;
+}
+
+static int list_lead(const struct causes *causes, uint32_t rank,
+                     const struct lead *lead, double share,
+                     struct mpi_profile *mpi)
 {
     uint32_t parts = lead->next == NO_KNOT ? 1 : causes->rounds;
 
     for (uint32_t part = 0; part < parts; part++) {
-        const struct lead *end =
-            lead->next == NO_KNOT
-                ? lead
-                : &causes->leads
-                       .items[causes->ends[(size_t)lead->next * parts + part]];
+        const struct lead *end = find_end(causes, rank, lead, part);
         struct mpi_wait wait = {
             .site = lead->site,
             .kind = lead->kind,
@@ -349,7 +362,7 @@ int causes_list(const struct waits *waits, uint32_t rank, double share,
     size_t kept = 0;
 
     for (uint32_t i = first; i < end; i++)
-        if (list_lead(causes, &causes->leads.items[i], share, mpi) < 0)
+        if (list_lead(causes, rank, &causes->leads.items[i], share, mpi) < 0)
             return -1;
     if (mpi->waits.count > 1)
         qsort(mpi->waits.items, mpi->waits.count, sizeof(struct mpi_wait),

@@ -9,10 +9,12 @@
 
 #define WORK_NS 1e6
 #define LATENCY_NS 2e3
+#define HELD_STEP 100
 
 struct actor {
     double now;
     double previous_post;
+    double previous_end;
 };
 
 static double chance(uint64_t a, uint64_t b)
@@ -57,18 +59,26 @@ static void collective(struct play *play, struct actor *actors, uint32_t step)
         last = fmax(last, actors[r].now);
     for (uint32_t r = 0; r < play->script.ranks; r++) {
         double start = actors[r].now;
-        double end = fmax(start, last) + LATENCY_NS * (1 + chance(r, step));
-        struct mpi_record call = {.key = hash_mix(step + 1),
-                                  .role =
-                                      rooted ? RECORD_BROADCAST : RECORD_N_TO_N,
-                                  .flags = !rooted  ? RECORD_SYNCHRONISES
-                                           : r == 0 ? RECORD_ROOT
-                                                    : 0,
-                                  .peer = (int32_t)play->script.ranks};
+        bool held = r + 1 == play->script.ranks && step == HELD_STEP;
+        double end = fmax(start, last) + LATENCY_NS * (1 + chance(r, step)) +
+                     held * play->script.held_ns;
+        struct mpi_record call = {
+            .key = hash_mix(step + 1),
+            .role = rooted ? RECORD_BROADCAST : RECORD_N_TO_N,
+            .flags = !rooted  ? RECORD_SYNCHRONISES
+                     : r == 0 ? RECORD_ROOT
+                              : 0,
+            .peer = (int32_t)play->script.ranks,
+            .prior_site = PLAY_SITE,
+            .prior_peer = NO_RANK,
+            .prior_ns =
+                llround(actors[r].previous_end - actors[r].previous_post),
+            .prior_ago_ns = llround(end - actors[r].previous_end)};
 
         play->true_wait_ns[r] += fdim(last, start);
         record(play, r, call, actors[r].previous_post, start, end);
-        actors[r] = (struct actor){.now = end, .previous_post = start};
+        actors[r] = (struct actor){
+            .now = end, .previous_post = start, .previous_end = end};
     }
 }
 

@@ -24,6 +24,7 @@ struct script {
     uint32_t steps;
     uint32_t kept; /* about so many records per rank */
     int32_t culprit;
+    double held_ns; /* the last rank is stopped so long in one collective */
     /* Node n's clock is n times this far off. */
     double offset_ns;
     double drift;

@@ -90,6 +90,26 @@ static void a_rotating_rank_shares_the_blame(void **state)
     play_clear(&play);
 }
 
+/* Its call is mostly spent waiting for rank 0, but not this time. */
+static void a_rank_stopped_in_a_call_is_to_blame(void **state)
+{
+    struct play play = play_run((struct script){.plot = PLOT_ALLREDUCE,
+                                                .ranks = 2,
+                                                .ranks_per_node = 2,
+                                                .steps = 2000,
+                                                .kept = 512,
+                                                .culprit = 0,
+                                                .held_ns = 1e9});
+    double share =
+        play.true_wait_ns[0] / (play.true_wait_ns[0] + play.true_wait_ns[1]);
+
+    (void)state;
+    play_solve(&play, NO_RANK, false);
+    assert_true(share > 0.15);
+    assert_true(fabs(play_blame(&play, 1) - share) < 0.02);
+    play_clear(&play);
+}
+
 static void the_least_sample_finds_the_culprit(void **state)
 {
     struct play play = play_run((struct script){.plot = PLOT_PIPELINE,
@@ -187,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_slow_rank_is_found_across_drifting_clocks),
         cmocka_unit_test(the_clock_offset_is_reported),
         cmocka_unit_test(a_rotating_rank_shares_the_blame),
+        cmocka_unit_test(a_rank_stopped_in_a_call_is_to_blame),
         cmocka_unit_test(the_least_sample_finds_the_culprit),
         cmocka_unit_test(an_absent_partner_leaves_time_unclassified),
         cmocka_unit_test(the_order_of_ranks_does_not_matter),
