@@ -17,7 +17,8 @@ SKEWED = ["sh", "-c", 'n=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_NODEID}}; '
 # Ranks, steps, microseconds, the tolerance in points, and who is at fault.
 SCENARIOS = {
     "slow": (2, 12000, 20, 2, [1], "extra_work"),
-    "rotating": (2, 12000, 20, 2, [0, 1], "extra_work"),
+    # Its steps must be longer than the interruption that a sample is.
+    "rotating": (2, 4000, 200, 2, [0, 1], "extra_work"),
     "stall": (2, 10**6, 10**6, 2, [1], "extra_work"),
     "chain": (4, 600, 300, 2, [1], "extra_work"),
     "sleeper": (2, 6000, 30, 2, [1], "nap"),

@@ -17,6 +17,11 @@
  */
 #define MAX_LATENESS 3
 
+/* Taking a sample lengthens its step, so in very short steps nearly all samples
+ * read as late. The usual steps' samples may fall short by this factor.
+ */
+#define MAX_SHORTFALL 4
+
 /* Scaling by zero would lose the proportions among the usual steps. */
 #define MIN_SCALE 1e-3
 
@@ -99,6 +104,8 @@ static struct excess excess_of_late_steps(struct inquiry *inquiry,
     factor = 1 / fmax((double)ranklist_count(&few), 1);
     weighing_add_ranks(inquiry, &weighing, &few, weigh_lateness, &factor);
     factor = (total->ours_s - delay_s) / total->theirs_s;
+    if (factor > MAX_SHORTFALL && total->ours_s > 1.5 * delay_s)
+        weighing_clear(&weighing);
     weighing_scale_theirs(&weighing, fmin(fmax(factor, MIN_SCALE), 1));
     ranklist_clear(&fresh);
     ranklist_clear(&few);

@@ -32,6 +32,24 @@ static void finds_a_rotating_rank_behind_equal_totals(void **state)
     job_destroy(job);
 }
 
+static void trusts_no_late_marks_when_all_samples_have_them(void **state)
+{
+    struct profile *profile = sketch_create(2);
+    struct job *job;
+
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        struct rank *rank = scene_solver(profile, "a", 7, 1 - i);
+
+        ARRAY_EACH (sample, &rank->sampling.samples)
+            sample->tag |= TAG_LATE;
+    }
+    job = scene_job(profile);
+    assert_contains(expect_first(job, "imbalance", "0-1", "solve")->text,
+                    "most of the work is in solve");
+    job_destroy(job);
+}
+
 static void takes_a_little_jitter_for_the_machines(void **state)
 {
     struct job *job = rotating("main;solve", 0.35);
@@ -183,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_a_rotating_rank_behind_equal_totals),
+        cmocka_unit_test(trusts_no_late_marks_when_all_samples_have_them),
         cmocka_unit_test(takes_a_little_jitter_for_the_machines),
         cmocka_unit_test(ignores_steps_that_are_long_on_all_ranks),
         cmocka_unit_test(names_the_work_of_ranks_that_run_one_at_a_time),
