@@ -310,19 +310,20 @@ static bool absorb(struct mpi_wait *into, const struct mpi_wait *wait)
 }
 
 /* A first cause worked during the wait, so it is never the rank that waited.
- * Where a path says so, the late rank was held up in MPI by something else.
+ * Where the paths say so, the late rank was held up in MPI by something else.
  */
 static const struct lead *find_end(const struct causes *causes, uint32_t rank,
                                    const struct lead *lead, uint32_t round)
 {
-    const struct lead *end;
+    size_t rounds = causes->rounds;
 
-    if (lead->next == NO_KNOT)
-        return lead;
-    end =
-        &causes->leads
-             .items[causes->ends[(size_t)lead->next * causes->rounds + round]];
-    return end->late == rank ? lead : end;
+    for (size_t i = 0; lead->next != NO_KNOT && i < TRIES_IN_A_LOOP; i++) {
+        uint32_t end = causes->ends[lead->next * rounds + (round + i) % rounds];
+
+        if (causes->leads.items[end].late != rank)
+            return &causes->leads.items[end];
+    }
+    return lead;
 }
 
 static int list_lead(const struct causes *causes, uint32_t rank,
