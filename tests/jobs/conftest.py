@@ -26,6 +26,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: runs only with --long")
+    config.addinivalue_line(
+        "markers", "statistical: judges samples or times")
 
 
 def pytest_runtest_setup(item):

@@ -7,6 +7,8 @@ import pytest
 
 from harness import as_ordinary_user, need
 
+pytestmark = pytest.mark.statistical
+
 USERS = pytest.mark.parametrize("user", ["as invoked", "ordinary"])
 
 

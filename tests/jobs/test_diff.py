@@ -9,6 +9,8 @@ import pytest
 from harness import TESTS, mpirun, need
 from lopsided import lopsided
 
+pytestmark = pytest.mark.statistical
+
 
 @pytest.fixture
 def job(new_site, program):

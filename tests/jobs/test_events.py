@@ -7,6 +7,8 @@ import pytest
 
 from harness import as_ordinary_user, mpirun
 
+pytestmark = pytest.mark.statistical
+
 
 @pytest.fixture(scope="module")
 def costs(program):

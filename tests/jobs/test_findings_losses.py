@@ -7,6 +7,8 @@ import pytest
 
 from harness import mpirun, need
 
+pytestmark = pytest.mark.statistical
+
 CPUS = sorted(os.sched_getaffinity(0))
 two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 

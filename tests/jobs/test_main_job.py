@@ -10,6 +10,8 @@ import pytest
 
 from harness import TESTS, as_ordinary_user, given_its_cores, mpirun, need
 
+pytestmark = pytest.mark.statistical
+
 HOT = "PairLJCut::compute"
 
 # The table covers the loop alone, so the loop must dwarf the set-up before it.

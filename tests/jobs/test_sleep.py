@@ -8,6 +8,8 @@ import pytest
 from harness import as_ordinary_user
 from stacks import planted, seconds, warning_codes
 
+pytestmark = pytest.mark.statistical
+
 SLACK_S = 0.15  # a poll's interval at each end, on a crowded machine
 
 

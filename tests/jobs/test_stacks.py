@@ -10,6 +10,8 @@ from harness import TESTS, as_ordinary_user, mpirun, need
 from stacks import (complete_share, need_perf_events, planted, seconds,
                     warning_codes)
 
+pytestmark = pytest.mark.statistical
+
 UNIT_S = 0.12
 SLACK_S = 0.04  # a function gains or loses a sample at each end
 

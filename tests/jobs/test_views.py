@@ -11,6 +11,8 @@ import pytest
 from harness import need
 from lopsided import lopsided
 
+pytestmark = pytest.mark.statistical
+
 VIEWS = ("summary ranks functions tree callers mpi waits matrix threads "
          "counters timeline stacks").split()
 

@@ -9,6 +9,8 @@ import pytest
 from harness import TESTS, given_its_cores, mpirun, need
 from oracle import Oracle
 
+pytestmark = pytest.mark.statistical
+
 # Each rank's clock is some milliseconds off, and drifts by 50 ppm more.
 SKEWED = ["sh", "-c", 'n=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_NODEID}}; '
           'export HPCPROF_TEST_CLOCK=$((n % 3 * 7000000)),$((n % 3 * 50)); '
@@ -74,7 +76,9 @@ def first_imbalance(report):
 
 
 def check_scenario(site, launcher, planted, name, longer=1, env=SMALL_SAMPLE):
-    _, steps, unit_us, points, culprits, function = SCENARIOS[name]
+    ranks, steps, unit_us, points, culprits, function = SCENARIOS[name]
+    if ranks > 2:  # Their work may be sleep, which is sampled more sparsely.
+        env = {**env, "HPCPROF_FREQUENCY": "250"}
     steps *= 1 if name == "stall" else longer
     report, truths = run_planted(site, launcher, planted, name, steps, unit_us,
                                  env=env)
