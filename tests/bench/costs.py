@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import statistics
 import time
 
 import processes
@@ -49,7 +50,8 @@ def sampling(bench):
             before = processes.cpu_s(helpers)
             time.sleep(2)
             beside[part] = (processes.cpu_s(helpers) - before) / 2
-        lost = printed_json(bench.finish(job))
+        lost = printed_json(bench.finish(job))[
+            "to_signals" if words == bench.tools[OURS] else "lost"]
         return {part: 100 * (lost[part] + beside[part]) for part in beside}
 
     runs = {name: [] for name in bench.tools if name in (BARE, OURS, "perf")}
@@ -58,9 +60,10 @@ def sampling(bench):
             made.append(shares(bench.tools[name]))
     for part, what in (("late", "CPU for sampling at 100 Hz, %"),
                        ("early", "The same in a job's first seconds, %")):
-        yield what, "< 0.5", above_bare(
-            {name: min(run[part] for run in made)
-             for name, made in runs.items()})
+        figures = {name: statistics.median(run[part] for run in made)
+                   for name, made in runs.items()}
+        # perf sends no signals, so it can only be set against the bare runs.
+        yield what, "< 0.5", {**above_bare(figures), OURS: figures[OURS]}
 
 
 def start(bench):

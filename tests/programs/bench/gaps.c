@@ -3,16 +3,20 @@
  * It reads the clock in a loop, 20 frames deep. A gap longer than a read is an
  * interrupt or a signal handler, but for the time that other processes had the
  * CPU. It prints the median share among short stretches, of its first 3 s and
- * of its last.
+ * of its last. Between those stretches are others with signals blocked, and the
+ * difference tells what handlers take, free of the machine's changing speed.
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "common/base/clock.h"
 
-#define STRETCHES 55
-#define COMPARED 15
-#define STRETCH_NS (200 * NS_PER_MS)
+#define STRETCHES 92
+#define COMPARED 25
+#define STRETCH_NS (60 * NS_PER_MS) /* a whole number of kernel ticks */
 #define DEPTH 20
 
 static volatile int depth_left;
@@ -54,13 +58,27 @@ static double median(double shares[COMPARED])
     return shares[COMPARED / 2];
 }
 
+/* Past libc, so that no preloaded wrapper can keep its signal. */
+static void set_mask(uint64_t mask)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
 int main(void)
 {
-    double shares[STRETCHES];
+    double lost[STRETCHES];
+    double to_signals[STRETCHES];
+    const int late = STRETCHES - COMPARED;
 
-    for (int i = 0; i < STRETCHES; i++)
-        shares[i] = lost_share(DEPTH);
-    printf("{\"early\": %.6f, \"late\": %.6f}\n", median(shares),
-           median(shares + STRETCHES - COMPARED));
+    for (int i = 0; i < STRETCHES; i++) {
+        lost[i] = lost_share(DEPTH);
+        set_mask(UINT64_MAX);
+        to_signals[i] = lost[i] - lost_share(DEPTH);
+        set_mask(0);
+    }
+    printf("{\"lost\": {\"early\": %.6f, \"late\": %.6f}, "
+           "\"to_signals\": {\"early\": %.6f, \"late\": %.6f}}\n",
+           median(lost), median(lost + late), median(to_signals),
+           median(to_signals + late));
     return 0;
 }
