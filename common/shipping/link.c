@@ -11,24 +11,22 @@ struct header {
     uint32_t size;
 };
 
-/* Returns false once nothing more can be sent. */
-static bool push(struct link *link)
+/* What a closed socket refuses is dropped; pull tells that it is broken. */
+static void push(struct link *link)
 {
-    bool open = true;
-
-    while (open && link->sent < link->out.data.count) {
+    while (link->sent < link->out.data.count) {
         ssize_t sent = send(link->fd, link->out.data.items + link->sent,
                             link->out.data.count - link->sent,
                             MSG_DONTWAIT | MSG_NOSIGNAL);
 
         if (sent < 0 && errno == EAGAIN)
-            return true;
-        open = sent >= 0;
-        link->sent += open ? (size_t)sent : 0;
+            return;
+        if (sent < 0)
+            break;
+        link->sent += (size_t)sent;
     }
     ARRAY_CLEAR(&link->out.data);
     link->sent = 0;
-    return open;
 }
 
 static void pull(struct link *link)

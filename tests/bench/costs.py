@@ -3,12 +3,11 @@
 import json
 import re
 import shutil
-import statistics
 import time
 
 import processes
 from harness import TESTS
-from tools import BARE, OURS, above_bare
+from tools import BARE, OURS, above_bare, medians
 
 LEADER = "hpcprof-leader"
 SLAB = ["lmp", "-in", TESTS / "in.slab", "-log", "none"]
@@ -20,20 +19,13 @@ def printed_json(output):
 
 def calls(bench):
     program = bench.compile("calls")
-    runs = {name: [] for name in bench.tools}
-    for _ in range(5):
-        for name, words in bench.tools.items():
-            runs[name].append(
-                printed_json(bench.run(*words, program, ranks=1)))
-
+    runs = bench.in_turns(
+        5, lambda words: printed_json(bench.run(*words, program, ranks=1)))
     # Each figure is a difference of two minima, so the least would flatter.
-    def median(key):
-        return {name: sorted(run[key] for run in made)[len(made) // 2]
-                for name, made in runs.items()}
-
-    limit = 2 * median("clock")[BARE]
-    yield "Added per MPI call, ns", f"< {limit:.0f}", median("call")
-    yield "Added per empty poll, ns", f"< {0.6 * limit:.0f}", median("poll")
+    limit = 2 * medians(runs, "clock")[BARE]
+    yield "Added per MPI call, ns", f"< {limit:.0f}", medians(runs, "call")
+    yield ("Added per empty poll, ns", f"< {0.6 * limit:.0f}",
+           medians(runs, "poll"))
 
 
 def sampling(bench):
@@ -54,14 +46,12 @@ def sampling(bench):
             "to_signals" if words == bench.tools[OURS] else "lost"]
         return {part: 100 * (lost[part] + beside[part]) for part in beside}
 
-    runs = {name: [] for name in bench.tools if name in (BARE, OURS, "perf")}
-    for _ in range(3):
-        for name, made in runs.items():
-            made.append(shares(bench.tools[name]))
+    tools = {name: words for name, words in bench.tools.items()
+             if name in (BARE, OURS, "perf")}
+    runs = bench.in_turns(3, shares, tools)
     for part, what in (("late", "CPU for sampling at 100 Hz, %"),
                        ("early", "The same in a job's first seconds, %")):
-        figures = {name: statistics.median(run[part] for run in made)
-                   for name, made in runs.items()}
+        figures = medians(runs, part)
         # perf sends no signals, so it can only be set against the bare runs.
         yield what, "< 0.5", {**above_bare(figures), OURS: figures[OURS]}
 

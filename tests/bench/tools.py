@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import time
 
@@ -74,14 +75,23 @@ class Bench:
         return sum(path.stat().st_size for path in self.directory.rglob("*")
                    if path.is_file())
 
-    def least(self, rounds, measure, tools=None):
-        """Each tool's least figure. Tools take turns, to share the noise."""
+    def in_turns(self, rounds, measure, tools=None):
+        """Each tool's figures. Tools take turns, to share the noise."""
         tools = tools or self.tools
         figures = {name: [] for name in tools}
         for _ in range(rounds):
             for name, words in tools.items():
                 figures[name].append(measure(words))
-        return {name: min(values) for name, values in figures.items()}
+        return figures
+
+    def least(self, rounds, measure, tools=None):
+        return {name: min(values) for name, values
+                in self.in_turns(rounds, measure, tools).items()}
+
+
+def medians(runs, key):
+    return {name: statistics.median(run[key] for run in made)
+            for name, made in runs.items()}
 
 
 def above_bare(figures):

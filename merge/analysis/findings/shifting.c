@@ -22,6 +22,11 @@
  */
 #define MAX_SHORTFALL 4
 
+/* Late steps up to this many times the delay are mostly the delay itself, and
+ * so need no usual steps to be set against.
+ */
+#define MOSTLY_DELAY 1.5
+
 /* Scaling by zero would lose the proportions among the usual steps. */
 #define MIN_SCALE 1e-3
 
@@ -104,7 +109,7 @@ static struct excess excess_of_late_steps(struct inquiry *inquiry,
     factor = 1 / fmax((double)ranklist_count(&few), 1);
     weighing_add_ranks(inquiry, &weighing, &few, weigh_lateness, &factor);
     factor = (total->ours_s - delay_s) / total->theirs_s;
-    if (factor > MAX_SHORTFALL && total->ours_s > 1.5 * delay_s)
+    if (factor > MAX_SHORTFALL && total->ours_s > MOSTLY_DELAY * delay_s)
         weighing_clear(&weighing);
     weighing_scale_theirs(&weighing, fmin(fmax(factor, MIN_SCALE), 1));
     ranklist_clear(&fresh);
