@@ -40,6 +40,7 @@ EVERY_TIME = [("slow", False), ("rotating", True), ("stall", False),
               ("anysource", True), ("neighbours", False), ("tags", True),
               ("receiver", True), ("persistent", False), ("intercomm", False),
               ("polite", False), ("fence", False)]
+POLLS = [("iprobe", "single"), ("test", "single"), ("iprobe", "multiple")]
 SMALL_SAMPLE = {"HPCPROF_MPI_SAMPLE": "4096"}
 
 
@@ -137,6 +138,27 @@ def test_work_between_polls_is_useful(site, program):
     for rank, truth in zip(report["ranks"], truths):
         assert rank["mpi_s"] < (truth["mpi_s"] + finalize_wait_s(report)
                                 + 0.03 * truth["run_s"])
+
+
+def run_polls(site, program, *words):
+    """The report, and the seconds of the loop and of the work in it."""
+    job = site.run(*mpirun(1), site.hpcprof,
+                   program("mpi/polls.c", mpi="openmpi"), *words)
+    return site.json(), *map(float, job.stdout.split())
+
+
+@pytest.mark.parametrize("call, threads", POLLS)
+def test_an_empty_polling_loop_is_all_mpi(site, program, call, threads):
+    report, loop_s, _ = run_polls(site, program, call, threads, 3000000, 0)
+    with given_its_cores(report):
+        assert report["ranks"][0]["mpi_s"] > 0.93 * loop_s
+
+
+@pytest.mark.parametrize("call, threads", POLLS)
+def test_brief_work_between_polls_is_not_mpi(site, program, call, threads):
+    report, loop_s, work_s = run_polls(site, program, call, threads, 500000,
+                                       300)
+    assert 0 < report["ranks"][0]["mpi_s"] < loop_s - work_s
 
 
 def test_a_balanced_job_blames_no_function(site, program):

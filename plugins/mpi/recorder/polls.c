@@ -3,7 +3,7 @@
 
 /* A poll this long was moving data, and a gap this long may be a sleep. */
 #define LONG_NS 30e3
-/* Bindings, locks and a slow clock make even an empty loop take longer. */
+/* Bindings, locks, a slow clock or a slow core lengthen even an empty loop. */
 #define SLOWER_LOOP 4
 /* After this many gaps of work in a row, so many more are taken on trust. */
 #define DOUBTS 4
@@ -73,6 +73,21 @@ bool polls_go_on(struct recorded_thread *thread, const struct site *site,
     return false;
 }
 
+/* The longest gap of an empty loop. It holds the wrapper's own way out and in,
+ * which follows the core's speed as the polls' length does.
+ */
+static int64_t empty_gap(int64_t shortest_poll)
+{
+    int64_t least = recorder.spin_ticks;
+    int64_t most = SLOWER_LOOP * least;
+    int64_t gap = 2 * shortest_poll;
+
+    if (gap > most || THREAD.fortran_caller || recorder.threaded ||
+        !recorder.clock.is_counter)
+        return most;
+    return gap > least ? gap : least;
+}
+
 /* While a thread spins, the clock may be read only at its polls' starts. Then a
  * gap has a poll in it.
  */
@@ -89,10 +104,7 @@ void polls_count(const struct call *call)
         return;
     if (spin->polls == 1 || length < spin->shortest)
         spin->shortest = length;
-    spin->limit = recorder.spin_ticks;
-    if (THREAD.fortran_caller || recorder.threaded ||
-        !recorder.clock.is_counter)
-        spin->limit *= SLOWER_LOOP;
+    spin->limit = empty_gap(spin->shortest);
     if (spin->polls == SPIN_POLLS) {
         site->may_sleep = false;
         if (site->polling == POLLING_QUICK && !recorder.threaded)

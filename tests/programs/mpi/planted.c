@@ -410,8 +410,11 @@ static void overlap(int step)
 
     (void)step;
     for (int i = 0; i < 10; i++) {
+        int64_t start = now_ns();
+
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found,
                    MPI_STATUS_IGNORE);
+        mpi_ns += now_ns() - start;
         common_work();
     }
     meet();
