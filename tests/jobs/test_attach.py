@@ -68,7 +68,8 @@ def test_ctrl_c_keeps_the_data_of_several_processes(site, costs):
     assert busy.poll() is None
     first, second = site.json()["ranks"]
     assert first["label"] == f"costs pid {busy.pid}"
-    assert first["wall_s"] >= first["cpu_s"] > second["cpu_s"]
+    # The counters and the wall clock are not read in the same instant.
+    assert first["wall_s"] + 0.01 > first["cpu_s"] > second["cpu_s"]
     assert second["counters"]["context-switches"]["value"] > 20
     assert "spin" in functions(site, "--rank", 0)
     assert "nap" in functions(site, "--rank", 1)

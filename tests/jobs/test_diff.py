@@ -105,7 +105,10 @@ def test_balancing_lammps_is_told_as_a_cure(new_site):
         (site.result,) = site.results()
         runs.append(site)
     skip_if_starved(*runs)
-    assert changes(runs[0], runs[1])[0]["changed"] is False
     verdict = changes(runs[0], runs[2])[0]["verdict"]
     for part in ("less time", "Load balance rose", "PairLJCut::compute fell"):
         assert part in verdict
+    first_s, again_s = (run.json()["ranks"][0]["wall_s"] for run in runs[:2])
+    if again_s != pytest.approx(first_s, rel=0.08):
+        pytest.skip("the machine's speed changed between the two like runs")
+    assert changes(runs[0], runs[1])[0]["changed"] is False

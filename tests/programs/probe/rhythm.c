@@ -4,7 +4,7 @@
 #include "tests/programs/probe/planted.h"
 
 #define BEAT_S 0.004
-#define BARS 40
+#define BARS 80
 
 #define BEAT(n)                                                                \
     static FRAME void beat_##n(double until_s)                                 \
