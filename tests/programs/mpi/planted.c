@@ -414,7 +414,7 @@ static void overlap(int step)
 
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found,
                    MPI_STATUS_IGNORE);
-        mpi_ns += now_ns() - start;
+        leave(start, 0);
         common_work();
     }
     meet();
