@@ -43,6 +43,7 @@ static void add_sample(struct member *member, const struct sample *sample,
     member->stalled_ns += asleep && reading->stalled ? ns : 0;
     member->awaiting_ns += awaits_thread(sample, readings) ? ns : 0;
     member->in_program |= reading->in_program;
+    member->runs_openmp |= reading->in_openmp;
     member->calls_mpi |= reading->mpi_path != 0;
     switch (sample_activity(sample, readings)) {
     case ACTIVITY_MPI:

@@ -32,7 +32,8 @@ struct member {
      */
     bool delegates;
     bool in_program;
-    bool calls_mpi; /* rather than only using its libraries, as mpirun does */
+    bool runs_openmp; /* whether or not it ever idles there */
+    bool calls_mpi;   /* rather than only using its libraries, as mpirun does */
 };
 
 /* Zeroed is empty. It can be read into again and again. */

@@ -88,6 +88,7 @@ static struct reading extend(struct reading reading, uint32_t path,
     reading.listening |= traits->listens;
     reading.unsampled |= traits->is_unsampled;
     reading.in_program |= traits->is_program;
+    reading.in_openmp |= traits->kind == CODE_OPENMP;
     if (traits->is_call && !in_call) {
         reading.mpi_path = path;
         reading.mpi_edge = traits->is_edge;

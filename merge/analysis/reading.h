@@ -30,6 +30,7 @@ struct reading {
     bool listening;  /* waiting for a socket or a device */
     bool unsampled;  /* it stands for time that has no stack */
     bool in_program; /* a frame is the executable's or an interpreter's */
+    bool in_openmp;  /* a frame is an OpenMP runtime's */
     bool mpi_edge;   /* inside MPI_Init or MPI_Finalize */
 };
 

@@ -58,11 +58,6 @@ bool sample_is_io(const struct frames *frames, const struct sample *sample)
 
 bool member_in_team(const struct crew *crew, uint32_t thread)
 {
-    const struct member *member;
-
-    if (thread >= crew->members.count)
-        return false;
-    member = &crew->members.items[thread];
-    return thread == crew->lead ||
-           member->idle_cpu_ns + member->idle_sleep_ns > 0;
+    return thread < crew->members.count &&
+           (thread == crew->lead || crew->members.items[thread].runs_openmp);
 }

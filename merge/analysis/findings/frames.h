@@ -46,7 +46,7 @@ bool sample_is_work(const struct frames *frames, const struct sample *sample);
 
 bool sample_is_io(const struct frames *frames, const struct sample *sample);
 
-/* Whether a thread leads the rank or was seen in an OpenMP barrier. */
+/* Whether a thread leads the rank or was seen under an OpenMP runtime. */
 bool member_in_team(const struct crew *crew, uint32_t thread);
 
 #endif

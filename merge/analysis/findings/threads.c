@@ -1,7 +1,6 @@
 /* threads.c - OpenMP threads that idle while another works. */
 #include <math.h>
 
-#include "merge/analysis/code.h"
 #include "merge/analysis/findings/burden.h"
 #include "merge/analysis/findings/detectors.h"
 
@@ -15,14 +14,6 @@ static double idle_s(const struct facts *facts)
     return fmin(facts->idle_s, facts->row->wall_s);
 }
 
-static bool is_in_parallel_region(const struct inquiry *inquiry, uint32_t path)
-{
-    for (; path; path = inquiry->tree->paths.items[path].parent)
-        if (frames_read(inquiry->frames, path)->kind == CODE_OPENMP)
-            return true;
-    return false;
-}
-
 static double weigh_serial(const struct rank *rank, const struct sample *sample,
                            const void *context)
 {
@@ -30,7 +21,7 @@ static double weigh_serial(const struct rank *rank, const struct sample *sample,
 
     (void)rank;
     return sample->thread == team->inquiry->frames->crew.lead &&
-           !is_in_parallel_region(team->inquiry, sample->path);
+           !frames_read(team->inquiry->frames, sample->path)->in_openmp;
 }
 
 static double weigh_parallel(const struct rank *rank,

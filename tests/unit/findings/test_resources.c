@@ -45,6 +45,23 @@ static void finds_an_uneven_loop(void **state)
     job_destroy(job);
 }
 
+static void finds_a_worker_that_never_idles(void **state)
+{
+    struct profile *profile = sketch_create(1);
+    struct rank *rank = scene_rank(profile, "a");
+    uint32_t worker = sketch_thread(rank, "app", SCENE_S);
+    struct job *job;
+
+    (void)state;
+    sketch_sample(profile, rank, "main;" PARALLEL "loop", 4);
+    sketch_sample(profile, rank, "main;" PARALLEL BARRIER, 6);
+    sketch_sample(profile, rank, WORKER "loop", 4)->thread = worker;
+    sketch_sample(profile, rank, WORKER "loop;heavy", 6)->thread = worker;
+    job = scene_job(profile);
+    assert_near(expect_first(job, "threads", "0", "heavy")->cost_s, 3, 0.01);
+    job_destroy(job);
+}
+
 static void does_not_take_a_regions_caller_for_serial_code(void **state)
 {
     struct profile *profile = sketch_create(1);
@@ -209,6 +226,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_serial_code),
         cmocka_unit_test(finds_an_uneven_loop),
+        cmocka_unit_test(finds_a_worker_that_never_idles),
         cmocka_unit_test(leaves_idling_during_mpi_to_mpi),
         cmocka_unit_test(does_not_take_a_regions_caller_for_serial_code),
         cmocka_unit_test(finds_file_io),
